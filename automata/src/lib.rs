@@ -1,0 +1,19 @@
+//! Trees and tree automata of any dimension.
+
+mod alphabet;
+mod batch;
+mod dfta;
+mod forest;
+mod ids;
+mod interner;
+mod sample;
+mod shape;
+
+pub use alphabet::{Alphabet, Label};
+pub use batch::{Batch, BatchError, Column, PackedFrame, Query};
+pub use dfta::{Changes, Dfta, Rule};
+pub use forest::{Forest, Frame};
+pub use ids::{Context, RuleId, State, Symbol, Tree};
+pub use interner::Interner;
+pub use sample::{Counterexample, Sample};
+pub use shape::Shape;

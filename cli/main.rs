@@ -1,0 +1,3 @@
+//! The `arboracle` command.
+
+fn main() {}

@@ -1,0 +1,67 @@
+//! All that a learner sees of a target.
+
+use std::sync::Arc;
+
+use arboracle_automata::{Alphabet, Counterexample, Dfta, Forest, Query, Sample};
+
+/// Answers questions about one language. Implement it to learn a system of your own.
+pub trait Oracle: Sync {
+    /// The symbols of the language.
+    fn alphabet(&self) -> &Arc<Alphabet>;
+
+    /// The price of an equivalence query, in membership queries.
+    fn eq_cost(&self) -> u64 {
+        1
+    }
+
+    /// Whether each tree is in the language, in order.
+    fn member(
+        &self,
+        forest: &Forest,
+        queries: &[Query],
+    ) -> impl Future<Output = Result<Vec<bool>, OracleError>> + Send;
+
+    /// A tree that the hypothesis gets wrong, or `None` if it is right.
+    fn equivalent(
+        &self,
+        hypothesis: &Dfta,
+    ) -> impl Future<Output = Result<Option<Counterexample>, OracleError>> + Send;
+
+    /// A whole sample.
+    fn sample(&self, kind: SampleKind) -> impl Future<Output = Result<Sample, OracleError>> + Send {
+        std::future::ready(Err(OracleError::Forbidden(format!("this oracle has no {kind:?} sample"))))
+    }
+}
+
+/// What a sample promises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SampleKind {
+    /// Members that use every transition and reach every accepting state.
+    Representative,
+    /// Non-members whose contexts tell every two states apart.
+    Separative,
+    /// Members and non-members from which merging finds the target.
+    Characteristic,
+    /// Seeded random trees.
+    Random {
+        /// Chooses the trees.
+        seed: u64,
+        /// How many.
+        trees: u64,
+    },
+}
+
+/// Why a question got no answer.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OracleError {
+    /// The answer would cost more than the run has left.
+    #[error("the run's budget is spent")]
+    OutOfBudget,
+    /// The target does not allow this source.
+    #[error("{0}")]
+    Forbidden(String),
+    /// The oracle failed in a way of its own.
+    #[error(transparent)]
+    Other(Arc<dyn std::error::Error + Send + Sync>),
+}
