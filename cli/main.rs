@@ -1,3 +1,80 @@
-//! The `arboracle` command.
+//! The `arboracle` command. Each subcommand is one file with its `Args` and their `run`.
 
-fn main() {}
+#![allow(dead_code, reason = "the commands that use the shared parts are on their way")]
+
+mod completions;
+mod logging;
+mod output;
+mod remote;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  arboracle targets                        List the bundled targets
+  arboracle learn copy                     Learn one from a teacher inside the process
+  arboracle serve                          Host the bundled targets on this machine
+
+Exit status: 0 done, 1 a negative result, 2 bad input or a failure.";
+
+/// A teacher for automata learning that counts every query, and a learner for trees of any dimension.
+#[derive(Parser)]
+#[command(name = "arboracle", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    logging: logging::Logging,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Exit> {
+        match self {
+            Self::Completions(args) => args.run(),
+        }
+    }
+}
+
+/// How a command that did not fail ends. Every error ends with status 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    /// Not equivalent, not accepted, out of budget.
+    Negative = 1,
+}
+
+impl Exit {
+    fn negative_unless(positive: bool) -> Self {
+        if positive { Self::Done } else { Self::Negative }
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match cli.logging.start().and_then(|()| cli.command.run()) {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) => {
+            // With stderr closed, the status is all that is left to report with.
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

@@ -1,0 +1,53 @@
+//! Results, which go to stdout. `println!` would panic once a reader such as `head` has left.
+
+use std::fmt::Display;
+use std::io::{BufWriter, ErrorKind, Write};
+
+use anyhow::Context;
+use serde::Serialize;
+
+/// Prints text as it is. A closed pipe is no error: the command ends with its usual status.
+pub fn text(text: impl Display) -> anyhow::Result<()> {
+    let mut stdout = BufWriter::new(std::io::stdout().lock());
+    match write!(stdout, "{text}").and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Prints text and a line end.
+pub fn line(line: impl Display) -> anyhow::Result<()> {
+    text(format_args!("{line}\n"))
+}
+
+/// Lines up rows of cells in columns, without a final line end.
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    // Cells may hold other people's text, which must not steer the terminal.
+    let rows: Vec<_> =
+        rows.into_iter().map(|row| row.map(|cell| cell.replace(char::is_control, " "))).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: [usize; N] = std::array::from_fn(width);
+    let pad = |(cell, width): (&String, usize)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count());
+    let lines =
+        rows.iter().map(|row| row.iter().zip(widths).map(pad).collect::<String>().trim_end().to_owned());
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// The `--json` option.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Style {
+    /// Print one JSON value instead of text
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Style {
+    /// Prints a result as JSON, or else as the text that `for_people` gives. Either gets a line end.
+    pub fn print<T: Display>(
+        self,
+        result: &impl Serialize,
+        for_people: impl FnOnce() -> T,
+    ) -> anyhow::Result<()> {
+        if self.json { line(serde_json::to_string_pretty(result)?) } else { line(for_people()) }
+    }
+}
