@@ -1,0 +1,68 @@
+//! Alphabets on the wire.
+
+use arboracle_automata::{Alphabet, Label, Shape};
+
+use crate::{WireError, v1};
+
+impl From<&Alphabet> for v1::Alphabet {
+    fn from(alphabet: &Alphabet) -> Self {
+        let symbols = alphabet.symbols().map(|symbol| alphabet.label(symbol).into());
+        Self { dimension: alphabet.dimension().into(), symbols: symbols.collect() }
+    }
+}
+
+impl From<&Label> for v1::Symbol {
+    fn from(label: &Label) -> Self {
+        Self {
+            name: label.name.clone(),
+            rank: label.shape.rank() as u32,
+            shape: vec!["."; label.shape.rank()].join(","),
+            marks: label.marks.iter().copied().map(u32::from).collect(),
+        }
+    }
+}
+
+impl TryFrom<v1::Alphabet> for Alphabet {
+    type Error = WireError;
+
+    fn try_from(wire: v1::Alphabet) -> Result<Self, WireError> {
+        let dimension = u8::try_from(wire.dimension).ok().filter(|&dimension| dimension > 0);
+        let mut alphabet = Self::new(dimension.ok_or(WireError::Dimension(wire.dimension))?);
+        for (number, symbol) in wire.symbols.into_iter().enumerate() {
+            let fault = |fault: String| WireError::Symbol { symbol: number, fault };
+            if alphabet.add(label(symbol).map_err(fault)?).index() != number {
+                return Err(fault("repeats another, or stands in the place of the start leaf".into()));
+            }
+        }
+        Ok(alphabet)
+    }
+}
+
+fn label(symbol: v1::Symbol) -> Result<Label, String> {
+    let shape = Shape::row(symbol.shape.matches('.').count() as u32);
+    if shape.rank() != symbol.rank as usize {
+        return Err(format!("has rank {} but a shape of {} children", symbol.rank, shape.rank()));
+    }
+    let marks =
+        symbol.marks.iter().map(|&mark| u8::try_from(mark).map_err(|_| format!("has the mark {mark}")));
+    Ok(Label { name: symbol.name, marks: marks.collect::<Result<_, _>>()?, shape })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn alphabets_survive_the_wire() {
+        for alphabet in [Alphabet::words(["a", "\"\t"]), Alphabet::terms([("f", 0), ("f", 2)])] {
+            assert_eq!(Alphabet::try_from(v1::Alphabet::from(&alphabet)), Ok(alphabet));
+        }
+    }
+
+    #[test]
+    fn a_repeated_symbol_is_refused() {
+        let mut wire = v1::Alphabet::from(&Alphabet::words(["a"]));
+        wire.symbols.push(wire.symbols[1].clone());
+        assert!(matches!(Alphabet::try_from(wire), Err(WireError::Symbol { symbol: 2, .. })));
+    }
+}
