@@ -61,7 +61,17 @@ pub enum OracleError {
     /// The target does not allow this source.
     #[error("{0}")]
     Forbidden(String),
+    /// The oracle's answers cannot all be true.
+    #[error("the teacher contradicts itself: {0}")]
+    Inconsistent(String),
     /// The oracle failed in a way of its own.
     #[error(transparent)]
     Other(Arc<dyn std::error::Error + Send + Sync>),
+}
+
+impl OracleError {
+    /// Wraps an error or a message of an oracle's own.
+    pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(Arc::from(error.into()))
+    }
 }

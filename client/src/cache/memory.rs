@@ -1,0 +1,191 @@
+//! What is known about each tree, and which trees are being asked right now.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use arboracle_automata::{Counterexample, Dfta, Forest, Sample, Tree};
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use tokio::sync::Notify;
+
+use super::fingerprint::{self, Fingerprint};
+use crate::OracleError;
+
+/// A fingerprint whose two lowest bits give way to the answer, so that a tree costs 16 bytes.
+#[derive(Clone, Copy)]
+struct Slot(u128);
+
+impl Slot {
+    fn new(tree: Fingerprint, answer: Option<bool>) -> Self {
+        Self(tree.0 & !0b11 | answer.map_or(0, |member| 0b10 | u128::from(member)))
+    }
+
+    /// `None` while the question is in flight.
+    fn answer(self) -> Option<bool> {
+        (self.0 & 0b10 != 0).then_some(self.0 & 1 != 0)
+    }
+
+    fn hash(&self) -> u64 {
+        (self.0 >> 64) as u64
+    }
+}
+
+#[derive(Default)]
+struct Slots(HashTable<Slot>);
+
+impl Slots {
+    fn entry(&mut self, tree: Fingerprint) -> Entry<'_, Slot> {
+        self.0.entry(Slot(tree.0).hash(), |slot| slot.0 >> 2 == tree.0 >> 2, Slot::hash)
+    }
+
+    /// Stores an answer, unless the opposite one is known.
+    fn record(&mut self, tree: Fingerprint, member: bool) -> bool {
+        let answered = Slot::new(tree, Some(member));
+        let slot = self.entry(tree).or_insert(answered).into_mut();
+        let consistent = slot.answer() != Some(!member);
+        if consistent {
+            *slot = answered;
+        }
+        consistent
+    }
+}
+
+/// The answers about one language.
+#[derive(Default)]
+pub struct Memory {
+    slots: Mutex<Slots>,
+    landed: Notify,
+    hits: AtomicU64,
+}
+
+impl Memory {
+    /// How many questions were answered without being passed on.
+    pub fn hits(&self) -> u64 {
+        self.hits.load(Ordering::Relaxed)
+    }
+
+    /// Answers each question. `ask` gets the positions of those that are neither known nor in flight.
+    ///
+    /// If the caller that took a question fails or is dropped, the next one that wants it asks again.
+    pub async fn answer<F: Future<Output = Result<Vec<bool>, OracleError>>>(
+        &self,
+        trees: &[Fingerprint],
+        mut ask: impl FnMut(&[usize]) -> F,
+    ) -> Result<Vec<bool>, OracleError> {
+        let mut answers = vec![false; trees.len()];
+        let mut open: Vec<usize> = (0..trees.len()).collect();
+        while !open.is_empty() {
+            let landed = self.landed.notified();
+            let flight = self.depart(trees, &mut open, &mut answers);
+            if !flight.positions.is_empty() {
+                let members = ask(&flight.positions).await?;
+                flight.land(&members, &mut answers)?;
+            } else if !open.is_empty() {
+                landed.await;
+            }
+        }
+        Ok(answers)
+    }
+
+    /// Fills in what is known, takes on what nobody has asked, and leaves `open` what is in flight.
+    fn depart<'a>(
+        &'a self,
+        trees: &'a [Fingerprint],
+        open: &mut Vec<usize>,
+        answers: &mut [bool],
+    ) -> Flight<'a> {
+        let mut slots = self.slots();
+        let (wanted, mut positions) = (open.len(), Vec::new());
+        open.retain(|&position| match slots.entry(trees[position]) {
+            Entry::Occupied(slot) => slot.get().answer().map(|member| answers[position] = member).is_none(),
+            Entry::Vacant(slot) => {
+                slot.insert(Slot::new(trees[position], None));
+                positions.push(position);
+                false
+            }
+        });
+        self.hits.fetch_add((wanted - open.len() - positions.len()) as u64, Ordering::Relaxed);
+        Flight { memory: self, trees, positions }
+    }
+
+    /// Keeps a counterexample's label, after checking it against the hypothesis and what is known.
+    pub fn learn_counterexample(
+        &self,
+        hypothesis: &Dfta,
+        example: &Counterexample,
+    ) -> Result<(), OracleError> {
+        let Counterexample { forest, tree, member } = example;
+        if hypothesis.accepts(forest, *tree) == *member {
+            return Err(OracleError::Inconsistent(
+                "it gave a counterexample that the hypothesis gets right".into(),
+            ));
+        }
+        self.learn(forest, &[(*tree, *member)])
+    }
+
+    /// Keeps a sample's labels, after checking them against what is known.
+    pub fn learn_sample(&self, sample: &Sample) -> Result<(), OracleError> {
+        self.learn(&sample.forest, &sample.examples)
+    }
+
+    fn learn(&self, forest: &Forest, examples: &[(Tree, bool)]) -> Result<(), OracleError> {
+        let prints = fingerprint::of_forest(forest);
+        let mut slots = self.slots();
+        match examples.iter().find(|&&(tree, member)| !slots.record(prints[tree.index()], member)) {
+            Some(&(_, member)) => Err(contradiction("a tree", member)),
+            None => Ok(()),
+        }
+    }
+
+    fn slots(&self) -> MutexGuard<'_, Slots> {
+        self.slots.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn contradiction(tree: &str, member: bool) -> OracleError {
+    let (first, second) = if member { ("rejected", "accepted") } else { ("accepted", "rejected") };
+    OracleError::Inconsistent(format!("it first {first} {tree}, then {second} it"))
+}
+
+/// The questions that one caller has taken on. Dropping it gives the unanswered ones back.
+struct Flight<'a> {
+    memory: &'a Memory,
+    trees: &'a [Fingerprint],
+    positions: Vec<usize>,
+}
+
+impl Flight<'_> {
+    fn land(mut self, members: &[bool], answers: &mut [bool]) -> Result<(), OracleError> {
+        if members.len() != self.positions.len() {
+            let (given, asked) = (members.len(), self.positions.len());
+            return Err(OracleError::Inconsistent(format!("it gave {given} answers to {asked} queries")));
+        }
+        let mut slots = self.memory.slots();
+        for (&position, &member) in self.positions.iter().zip(members) {
+            if !slots.record(self.trees[position], member) {
+                return Err(contradiction("a tree", member));
+            }
+            answers[position] = member;
+        }
+        self.positions.clear();
+        self.memory.landed.notify_waiters();
+        Ok(())
+    }
+}
+
+impl Drop for Flight<'_> {
+    fn drop(&mut self) {
+        if self.positions.is_empty() {
+            return;
+        }
+        let mut slots = self.memory.slots();
+        for &position in &self.positions {
+            if let Entry::Occupied(slot) = slots.entry(self.trees[position])
+                && slot.get().answer().is_none()
+            {
+                slot.remove();
+            }
+        }
+        self.memory.landed.notify_waiters();
+    }
+}
