@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arboracle_automata::{Alphabet, Counterexample, Dfta, Forest, Query, Sample};
+use arboracle_proto::Reason;
 
 /// Answers questions about one language. Implement it to learn a system of your own.
 pub trait Oracle: Sync {
@@ -61,9 +62,28 @@ pub enum OracleError {
     /// The target does not allow this source.
     #[error("{0}")]
     Forbidden(String),
+    /// The teacher gave up comparing a hypothesis, and charged for it.
+    #[error("the teacher reached its work limit on the hypothesis")]
+    WorkLimit,
     /// The oracle's answers cannot all be true.
     #[error("the teacher contradicts itself: {0}")]
     Inconsistent(String),
+    /// A remote teacher stayed away or busy for longer than the session's patience.
+    #[error("no answer from the teacher at {url}: {cause}")]
+    Unreachable {
+        /// The teacher's address.
+        url: String,
+        /// The last failure.
+        cause: String,
+    },
+    /// A remote teacher refused for another reason.
+    #[error("{message}")]
+    Refused {
+        /// The protocol's name for the cause.
+        reason: Reason,
+        /// The teacher's words.
+        message: String,
+    },
     /// The oracle failed in a way of its own.
     #[error(transparent)]
     Other(Arc<dyn std::error::Error + Send + Sync>),

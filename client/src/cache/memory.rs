@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use arboracle_automata::{Counterexample, Dfta, Forest, Sample, Tree};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use tokio::sync::Notify;
+use tokio::sync::watch;
 
 use super::fingerprint::{self, Fingerprint};
 use crate::OracleError;
@@ -54,7 +54,8 @@ impl Slots {
 #[derive(Default)]
 pub struct Memory {
     slots: Mutex<Slots>,
-    landed: Notify,
+    /// Changes whenever a flight ends, to its failure if every waiter would meet the same.
+    landed: watch::Sender<Option<OracleError>>,
     hits: AtomicU64,
 }
 
@@ -66,7 +67,7 @@ impl Memory {
 
     /// Answers each question. `ask` gets the positions of those that are neither known nor in flight.
     ///
-    /// If the caller that took a question fails or is dropped, the next one that wants it asks again.
+    /// If the caller that took a question is refused or dropped, the next one that wants it asks again.
     pub async fn answer<F: Future<Output = Result<Vec<bool>, OracleError>>>(
         &self,
         trees: &[Fingerprint],
@@ -75,13 +76,16 @@ impl Memory {
         let mut answers = vec![false; trees.len()];
         let mut open: Vec<usize> = (0..trees.len()).collect();
         while !open.is_empty() {
-            let landed = self.landed.notified();
-            let flight = self.depart(trees, &mut open, &mut answers);
+            let mut landed = self.landed.subscribe();
+            let mut flight = self.depart(trees, &mut open, &mut answers);
             if !flight.positions.is_empty() {
-                let members = ask(&flight.positions).await?;
+                let members = ask(&flight.positions).await.inspect_err(|error| flight.fail(error))?;
                 flight.land(&members, &mut answers)?;
-            } else if !open.is_empty() {
-                landed.await;
+            } else if !open.is_empty()
+                && landed.changed().await.is_ok()
+                && let Some(outage) = landed.borrow().clone()
+            {
+                return Err(outage);
             }
         }
         Ok(answers)
@@ -105,7 +109,7 @@ impl Memory {
             }
         });
         self.hits.fetch_add((wanted - open.len() - positions.len()) as u64, Ordering::Relaxed);
-        Flight { memory: self, trees, positions }
+        Flight { memory: self, trees, positions, outage: None }
     }
 
     /// Keeps a counterexample's label, after checking it against the hypothesis and what is known.
@@ -152,9 +156,15 @@ struct Flight<'a> {
     memory: &'a Memory,
     trees: &'a [Fingerprint],
     positions: Vec<usize>,
+    outage: Option<OracleError>,
 }
 
 impl Flight<'_> {
+    /// Only an outage is shared: a refusal may be about the other questions of this flight.
+    fn fail(&mut self, error: &OracleError) {
+        self.outage = matches!(error, OracleError::Unreachable { .. }).then(|| error.clone());
+    }
+
     fn land(mut self, members: &[bool], answers: &mut [bool]) -> Result<(), OracleError> {
         if members.len() != self.positions.len() {
             let (given, asked) = (members.len(), self.positions.len());
@@ -168,7 +178,7 @@ impl Flight<'_> {
             answers[position] = member;
         }
         self.positions.clear();
-        self.memory.landed.notify_waiters();
+        self.memory.landed.send_replace(None);
         Ok(())
     }
 }
@@ -186,6 +196,6 @@ impl Drop for Flight<'_> {
                 slot.remove();
             }
         }
-        self.memory.landed.notify_waiters();
+        self.memory.landed.send_replace(self.outage.take());
     }
 }

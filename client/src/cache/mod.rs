@@ -2,13 +2,17 @@
 
 mod fingerprint;
 mod memory;
+mod service;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
 use arboracle_automata::{Alphabet, Batch, Counterexample, Dfta, Forest, Query, Sample};
 
 use crate::{Oracle, OracleError, SampleKind};
-use memory::Memory;
+pub(crate) use memory::Memory;
+pub(crate) use service::Cache;
 
 /// An oracle that passes each distinct tree on to another oracle at most once.
 ///

@@ -1,0 +1,93 @@
+//! A remote teacher, before any run.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use arboracle_proto::v1::teacher_client::TeacherClient;
+use arboracle_proto::{MAX_MESSAGE_BYTES, v1};
+use tonic::{Response, Status};
+use tower::ServiceExt;
+use tower::retry::Retry;
+
+use super::retry::{Backoff, give_up};
+use super::{Channel, Connection, ConnectionError, Session};
+use crate::OracleError;
+
+/// A server that is away from the start is most likely a wrong address.
+const FIRST_PATIENCE: Duration = Duration::from_secs(1);
+/// Once a run has started, work is at stake: this outlasts a restart or a database failover.
+const RUN_PATIENCE: Duration = Duration::from_secs(120);
+
+/// A teacher behind gRPC. Clones share one connection.
+#[derive(Clone)]
+pub struct Teacher {
+    pub(super) client: TeacherClient<Channel>,
+    pub(super) url: Arc<str>,
+    patience: Option<Duration>,
+}
+
+/// Which run to start, and how to send its queries.
+#[derive(Clone, Debug)]
+pub struct RunOptions {
+    /// The same key resumes a practice run. Without one, the run gets a random key.
+    pub key: Option<String>,
+    /// Allows a ranked target, whose one run this spends.
+    pub ranked: bool,
+    /// The most membership requests in flight. One caller's requests and answers do not depend on it.
+    pub in_flight: u16,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self { key: None, ranked: false, in_flight: 4 }
+    }
+}
+
+impl Teacher {
+    /// The teacher at a connection's address. It must be called inside a tokio runtime, and sends nothing yet.
+    pub fn new(connection: &Connection) -> Result<Self, ConnectionError> {
+        let client = TeacherClient::new(connection.channel()?).max_decoding_message_size(MAX_MESSAGE_BYTES);
+        Ok(Self { client, url: connection.url().into(), patience: None })
+    }
+
+    /// How long to retry while the teacher is away or busy. The default is a second, and two minutes within a run.
+    pub fn patience(self, patience: Duration) -> Self {
+        Self { patience: Some(patience), ..self }
+    }
+
+    /// The targets that the caller may learn, by name.
+    pub async fn targets(&self) -> Result<Vec<v1::Target>, OracleError> {
+        let request = v1::ListTargetsRequest {};
+        Ok(self
+            .call(request, |mut client, request| async move { client.list_targets(request).await })
+            .await?
+            .targets)
+    }
+
+    /// Starts or resumes a run on a target.
+    pub async fn start(&self, target: &str, options: RunOptions) -> Result<Session, OracleError> {
+        // With a key, a retry finds the run that a lost reply had started.
+        let key = options.key.unwrap_or_else(|| format!("{:020x}", rand::random::<u128>() >> 48));
+        let request = v1::StartRunRequest { target: target.into(), key: key.clone(), ranked: options.ranked };
+        let started =
+            self.call(request, |mut client, request| async move { client.start_run(request).await }).await?;
+        let teacher = self.clone().patience(self.patience.unwrap_or(RUN_PATIENCE));
+        Session::new(teacher, started, key, options.in_flight.max(1).into())
+    }
+
+    pub(super) fn backoff(&self) -> Backoff {
+        Backoff::new(self.patience.unwrap_or(FIRST_PATIENCE))
+    }
+
+    /// Makes one call of the generated client, with retries.
+    pub(super) async fn call<Request: Clone, Reply, F: Future<Output = Result<Response<Reply>, Status>>>(
+        &self,
+        request: Request,
+        method: fn(TeacherClient<Channel>, Request) -> F,
+    ) -> Result<Reply, OracleError> {
+        let client = self.client.clone();
+        let once = tower::service_fn(move |request| method(client.clone(), request));
+        let reply = Retry::new(self.backoff(), once).oneshot(request).await;
+        reply.map(Response::into_inner).map_err(|status| give_up(&self.url, &status))
+    }
+}
