@@ -152,12 +152,17 @@ impl Dfta {
     /// The state of every tree of a forest, by number.
     pub fn run_all(&self, forest: &Forest) -> Vec<Option<State>> {
         let mut states = Vec::with_capacity(forest.len());
+        self.run_on(forest, &mut states);
+        states
+    }
+
+    /// Extends the states of a forest's first trees to those that were added since.
+    pub fn run_on(&self, forest: &Forest, states: &mut Vec<Option<State>>) {
         let mut buffer = Vec::new();
-        for tree in forest.trees() {
+        for tree in (states.len()..forest.len()).map(Tree::at) {
             let children = forest.children(tree).iter().map(|child| states[child.index()]);
             states.push(self.step_over(forest.symbol(tree), children, &mut buffer));
         }
-        states
     }
 
     /// The state that one tree leads to.

@@ -1,24 +1,40 @@
 //! Trees and tree automata of any dimension.
 
+pub mod generate;
+pub mod samples;
+
+mod access;
+mod align;
 mod alphabet;
 mod batch;
+mod compare;
 mod determinise;
 mod dfta;
+mod edges;
+mod evaluator;
 mod forest;
 mod groups;
+mod grower;
 mod ids;
 mod interner;
+mod minimise;
 mod nfta;
+mod reference;
 mod sample;
 mod shape;
+mod size;
 
+pub use align::{DimensionMismatch, on_one_alphabet};
 pub use alphabet::{Alphabet, Label};
 pub use batch::{Batch, BatchError, Column, PackedFrame, Query};
+pub use compare::{Comparison, Policy, WorkLimit, compare};
 pub use determinise::Explosion;
 pub use dfta::{Changes, Dfta, Rule};
+pub use evaluator::Answers;
 pub use forest::{Forest, Frame};
 pub use ids::{Context, RuleId, State, Symbol, Tree};
 pub use interner::Interner;
 pub use nfta::{Clash, Nfta};
+pub use reference::Reference;
 pub use sample::{Counterexample, Sample};
 pub use shape::Shape;

@@ -1,0 +1,50 @@
+//! A tree automaton seen as a word automaton whose letters are contexts of one node.
+
+use hashbrown::HashMap;
+
+use crate::{Rule, RuleId, State};
+
+/// A rule with one child singled out.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    /// The child.
+    pub source: State,
+    /// Equal for edges with the same symbol, position and other children.
+    pub letter: u32,
+    pub target: State,
+    pub rule: RuleId,
+    pub position: u32,
+}
+
+/// The edges of these rules, and a bound on their letters. The time is linear even where ranks are high.
+pub(crate) fn edges<'a>(rules: impl Iterator<Item = Rule<'a>>) -> (Vec<Edge>, usize) {
+    let (mut prefixes, mut suffixes, mut letters) = (HashMap::new(), HashMap::new(), HashMap::new());
+    let (mut edges, mut rights) = (Vec::new(), Vec::new());
+    for rule in rules {
+        rights.push(0);
+        for child in rule.children.iter().skip(1).rev() {
+            rights.push(number(&mut suffixes, [rights[rights.len() - 1], child.0]));
+        }
+        let mut left = number(&mut prefixes, [0, rule.symbol.0]);
+        for (position, (&source, right)) in rule.children.iter().zip(rights.drain(..).rev()).enumerate() {
+            if position > 0 {
+                left = number(&mut prefixes, [left, rule.children[position - 1].0]);
+            }
+            let letter = number(&mut letters, [left, right]);
+            edges.push(Edge {
+                source,
+                letter,
+                target: rule.target,
+                rule: rule.id,
+                position: position as u32,
+            });
+        }
+    }
+    (edges, letters.len() + 1)
+}
+
+/// Numbers pairs from 1, so that 0 can stand for an empty list.
+fn number(numbers: &mut HashMap<[u32; 2], u32>, pair: [u32; 2]) -> u32 {
+    let next = numbers.len() as u32 + 1;
+    *numbers.entry(pair).or_insert(next)
+}

@@ -1,0 +1,123 @@
+//! Answering membership batches, by tables wherever a symbol's tuples of states are few.
+
+use hashbrown::HashMap;
+
+use crate::{Batch, Column, Dfta, State, Symbol};
+
+/// The answers to a [`Batch`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answers {
+    /// Whether each tree is in the language, in the batch's order.
+    pub members: Vec<bool>,
+    /// The unfolded sizes of the trees together (letters, for words), saturating at the largest `i64`.
+    pub nodes: u64,
+}
+
+/// The entries that the tables of any automaton may have, and how many more each rule earns.
+const BASE_ENTRIES: usize = 1 << 18;
+const ENTRIES_PER_RULE: usize = 16;
+
+/// A state's number plus one; 0 is the dead state.
+type Code = u32;
+
+#[derive(Debug)]
+pub(crate) struct Evaluator {
+    /// The number of codes.
+    base: usize,
+    /// For each symbol with a table, where it starts in `entries`.
+    tables: Vec<Option<usize>>,
+    /// The code reached, at the position that the children's codes spell as digits.
+    entries: Vec<Code>,
+    accepting: Vec<bool>,
+}
+
+impl Evaluator {
+    pub fn new(dfta: &Dfta) -> Self {
+        let (alphabet, base) = (dfta.alphabet(), dfta.state_count() + 1);
+        let mut symbols: Vec<Symbol> = alphabet.symbols().collect();
+        symbols.sort_by_key(|&symbol| alphabet.rank(symbol));
+        let (mut tables, mut used) = (vec![None; alphabet.len()], 0);
+        for symbol in symbols {
+            let room = BASE_ENTRIES + ENTRIES_PER_RULE * dfta.rule_count() - used;
+            let Some(size) = base.checked_pow(alphabet.rank(symbol) as u32).filter(|&size| size <= room)
+            else {
+                break;
+            };
+            tables[symbol.index()] = Some(used);
+            used += size;
+        }
+        let mut entries = vec![0; used];
+        for rule in dfta.rules() {
+            if let Some(start) = tables[rule.symbol.index()] {
+                entries[start + spell(base, rule.children.iter().map(|child| child.0 + 1))] =
+                    rule.target.0 + 1;
+            }
+        }
+        let accepting = std::iter::once(false).chain(dfta.states().map(|s| dfta.is_accepting(s))).collect();
+        Self { base, tables, entries, accepting }
+    }
+
+    pub fn answer(&self, dfta: &Dfta, batch: &Batch) -> Answers {
+        let mut buffer = Vec::new();
+        let mut nodes: Vec<(Code, u64)> = Vec::with_capacity(batch.symbols.len());
+        for (symbol, children) in batch.nodes(dfta.alphabet()) {
+            let children = children.iter().map(|&child| nodes[child as usize]);
+            let size = children.clone().fold(1, |sum, (_, size)| size.saturating_add(sum));
+            nodes.push((self.step(dfta, symbol, children.map(|(code, _)| code), &mut buffer), size));
+        }
+        let mut answers = Answers { members: Vec::with_capacity(batch.len()), nodes: 0 };
+        for column in &batch.columns {
+            self.answer_column(dfta, &nodes, column, &mut answers);
+        }
+        answers.nodes = answers.nodes.min(i64::MAX as u64);
+        answers
+    }
+
+    /// Runs the context once for each state that reaches its hole.
+    fn answer_column(&self, dfta: &Dfta, nodes: &[(Code, u64)], column: &Column, answers: &mut Answers) {
+        let (frames, node) = (column.frames(dfta.alphabet()), |&node: &u32| nodes[node as usize]);
+        let siblings =
+            frames.clone().flat_map(|(_, _, siblings)| siblings.iter().map(|n| node(n).1).chain([1]));
+        let around = siblings.fold(0, u64::saturating_add);
+        let mut buffer = Vec::new();
+        let mut accepts = |inner: Code| {
+            let root = frames.clone().try_fold(inner, |inner, (symbol, hole, siblings)| {
+                let (left, right) = siblings.split_at(hole);
+                let children =
+                    left.iter().map(|n| node(n).0).chain([inner]).chain(right.iter().map(|n| node(n).0));
+                Some(self.step(dfta, symbol, children, &mut buffer)).filter(|&code| code != 0)
+            });
+            self.accepting[root.unwrap_or(0) as usize]
+        };
+        let (mut known, shared) = (HashMap::new(), column.trees.len() > 1 && !column.frames.is_empty());
+        for (code, size) in column.trees.iter().map(node) {
+            let member =
+                if shared { *known.entry(code).or_insert_with(|| accepts(code)) } else { accepts(code) };
+            answers.members.push(member);
+            let size = size.saturating_add(around) - dfta.alphabet().hidden_nodes() as u64;
+            answers.nodes = answers.nodes.saturating_add(size);
+        }
+    }
+
+    #[inline]
+    fn step(
+        &self,
+        dfta: &Dfta,
+        symbol: Symbol,
+        children: impl Iterator<Item = Code>,
+        buffer: &mut Vec<State>,
+    ) -> Code {
+        match self.tables[symbol.index()] {
+            Some(start) => self.entries[start + spell(self.base, children)],
+            None => {
+                let children = children.map(|code| code.checked_sub(1).map(State));
+                dfta.step_over(symbol, children, buffer).map_or(0, |state| state.0 + 1)
+            }
+        }
+    }
+}
+
+#[inline]
+fn spell(base: usize, digits: impl Iterator<Item = Code>) -> usize {
+    digits.fold(0, |number, digit| number * base + digit as usize)
+}
