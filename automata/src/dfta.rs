@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::journal::Journal;
 use crate::{Alphabet, Forest, Interner, RuleId, State, Symbol, Tree};
 
 /// A deterministic bottom-up automaton. A missing transition leads to the dead state, written `None`.
@@ -12,6 +13,7 @@ pub struct Dfta {
     sides: Interner<Symbol, State>,
     targets: Vec<Option<State>>,
     transitions: usize,
+    journal: Journal,
 }
 
 /// A transition: `symbol` over `children` leads to `target`.
@@ -41,8 +43,15 @@ pub struct Changes {
 impl Dfta {
     /// The automaton without states, which accepts nothing.
     pub fn new(alphabet: impl Into<Arc<Alphabet>>) -> Self {
-        let (accepting, targets) = (Vec::new(), Vec::new());
-        Self { alphabet: alphabet.into(), accepting, sides: Interner::default(), targets, transitions: 0 }
+        let (accepting, targets, journal) = (Vec::new(), Vec::new(), Journal::default());
+        Self {
+            alphabet: alphabet.into(),
+            accepting,
+            sides: Interner::default(),
+            targets,
+            transitions: 0,
+            journal,
+        }
     }
 
     /// The symbols that it reads.
@@ -85,6 +94,9 @@ impl Dfta {
         let target = target.into();
         let old = std::mem::replace(&mut self.targets[number], target);
         self.transitions = self.transitions + usize::from(target.is_some()) - usize::from(old.is_some());
+        if old != target {
+            self.journal.note(RuleId::at(number), (symbol, children), [old, target]);
+        }
         RuleId::at(number)
     }
 
@@ -179,26 +191,31 @@ impl Dfta {
 
     /// What turns `earlier` into this automaton, unless states were dropped.
     ///
-    /// It is quickest when this automaton grew out of `earlier`, or both took the same changes.
+    /// If this automaton lately had the rules of `earlier`, it looks only at the rules that were set since.
     pub fn changes_since(&self, earlier: &Self) -> Option<Changes> {
-        if self.state_count() < earlier.state_count() {
-            return None;
-        }
-        let accepted = |state: State| earlier.accepting.get(state.index()) == Some(&true);
-        let accepting =
-            self.states().map(|s| (s, self.is_accepting(s))).filter(|&(s, now)| now != accepted(s));
-        let change =
-            |(symbol, children): (Symbol, &[State])| (symbol, children.to_vec(), self.step(symbol, children));
-        let rules = if self.sides.extends(&earlier.sides) {
-            let differs = |&number: &usize| earlier.targets.get(number) != Some(&self.targets[number]);
-            (0..self.sides.len()).filter(differs).map(|number| change(self.sides.get(number))).collect()
-        } else {
-            let set =
-                self.rules().filter(|rule| earlier.step(rule.symbol, rule.children) != Some(rule.target));
-            let removed = earlier.rules().filter(|rule| self.step(rule.symbol, rule.children).is_none());
-            set.chain(removed).map(|rule| change((rule.symbol, rule.children))).collect()
+        /// Comparing this many states at once is as quick as comparing one.
+        const BLOCK: usize = 256;
+        let blocks =
+            self.accepting.get(..earlier.state_count())?.chunks(BLOCK).zip(earlier.accepting.chunks(BLOCK));
+        let suspects = blocks.enumerate().filter(|(_, (now, before))| now != before);
+        let suspects = suspects.flat_map(|(block, (now, _))| block * BLOCK..block * BLOCK + now.len());
+        let accepting = suspects
+            .chain(earlier.state_count()..self.state_count())
+            .filter(|&state| self.accepting[state] != (earlier.accepting.get(state) == Some(&true)))
+            .map(|state| (State::at(state), self.accepting[state]));
+
+        let sides: Vec<_> = match self.journal.since(&earlier.journal) {
+            Some(changed) => changed.into_iter().map(|id| self.side(id)).collect(),
+            None => {
+                let gone = earlier.rules().filter(|rule| self.step(rule.symbol, rule.children).is_none());
+                self.rules().chain(gone).map(|rule| (rule.symbol, rule.children)).collect()
+            }
         };
-        Some(Changes { states: self.state_count(), accepting: accepting.collect(), rules })
+        let rules = sides.into_iter().filter_map(|(symbol, children)| {
+            let target = self.step(symbol, children);
+            (target != earlier.step(symbol, children)).then(|| (symbol, children.to_vec(), target))
+        });
+        Some(Changes { states: self.state_count(), accepting: accepting.collect(), rules: rules.collect() })
     }
 
     /// Applies changes whose symbols, ranks and states fit this automaton.

@@ -67,15 +67,4 @@ impl<H: Copy + Eq + Hash, C: Copy + Eq + Hash> Interner<H, C> {
         self.numbers = numbers;
         number
     }
-
-    /// Whether the first entries are exactly those of `earlier`.
-    pub fn extends(&self, earlier: &Self) -> bool {
-        // Comparing without an early exit lets the compiler use vector instructions.
-        fn starts_with<T: Eq>(list: &[T], prefix: &[T]) -> bool {
-            list.len() >= prefix.len() && list.iter().zip(prefix).fold(true, |same, (a, b)| same & (a == b))
-        }
-        starts_with(&self.heads, &earlier.heads)
-            && self.starts.get(earlier.len()) == earlier.starts.last()
-            && starts_with(&self.children, &earlier.children)
-    }
 }

@@ -17,6 +17,7 @@ mod groups;
 mod grower;
 mod ids;
 mod interner;
+mod journal;
 mod minimise;
 mod nfta;
 mod reference;

@@ -88,6 +88,28 @@ fn changes_give_the_same_answers_as_whole_hypotheses() {
 }
 
 #[test]
+fn changes_turn_any_earlier_automaton_into_the_later_one() {
+    for_cases(200, |alphabet, rng| {
+        let mut later = any_dfta(alphabet, 3, rng);
+        let mut copy = if rng.random() { later.clone() } else { shuffled(&later, rng) };
+        for _ in 0..10 {
+            (0..rng.random_range(0..4)).for_each(|_| later.apply(&random_change(&later, rng)));
+            let changes = later.changes_since(&copy).unwrap();
+            assert!(
+                changes
+                    .rules
+                    .iter()
+                    .all(|(symbol, children, target)| copy.step(*symbol, children) != *target)
+            );
+            copy.apply(&changes);
+            assert!(later.states().all(|state| later.is_accepting(state) == copy.is_accepting(state)));
+            assert!(later.rules().all(|rule| copy.step(rule.symbol, rule.children) == Some(rule.target)));
+            assert_eq!(later.rule_count(), copy.rule_count());
+        }
+    });
+}
+
+#[test]
 fn no_policy_depends_on_the_numbering() {
     let (mut smallest, mut random) = (0, 0);
     for_cases(200, |alphabet, rng| {
