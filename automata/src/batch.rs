@@ -140,7 +140,12 @@ impl Batch {
         if expected != self.children.len() {
             return Err(BatchError::WrongRank { expected, given: self.children.len() });
         }
-        for (node, (_, children)) in self.nodes(alphabet).enumerate() {
+        let mut end = 0;
+        for (node, &symbol) in self.symbols.iter().enumerate() {
+            // Looking again at an earlier node's children is harmless, and spares a branch on the rank.
+            let rank = alphabet.rank(Symbol(symbol));
+            end += rank;
+            let children = &self.children[end.saturating_sub(rank.max(2))..end];
             if let Some(&child) = children.iter().find(|&&child| child as usize >= node) {
                 return Err(BatchError::ForwardChild { node, child });
             }

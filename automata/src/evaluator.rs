@@ -20,12 +20,22 @@ const ENTRIES_PER_RULE: usize = 16;
 /// A state's number plus one; 0 is the dead state.
 type Code = u32;
 
+/// How to evaluate a symbol.
+#[derive(Clone, Copy, Debug)]
+struct Plan {
+    rank: usize,
+    /// Where its table starts, if it has one.
+    table: Option<usize>,
+    /// For a table and a rank of at most 2: what the codes of the last two children listed count for. Those that
+    /// belong to an earlier node count for 0, so that no branch depends on the rank.
+    weights: Option<[u32; 2]>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Evaluator {
     /// The number of codes.
     base: usize,
-    /// For each symbol with a table, where it starts in `entries`.
-    tables: Vec<Option<usize>>,
+    plans: Vec<Plan>,
     /// The code reached, at the position that the children's codes spell as digits.
     entries: Vec<Code>,
     accepting: Vec<bool>,
@@ -36,41 +46,61 @@ impl Evaluator {
         let (alphabet, base) = (dfta.alphabet(), dfta.state_count() + 1);
         let mut symbols: Vec<Symbol> = alphabet.symbols().collect();
         symbols.sort_by_key(|&symbol| alphabet.rank(symbol));
-        let (mut tables, mut used) = (vec![None; alphabet.len()], 0);
+        let plan = |symbol| Plan { rank: alphabet.rank(symbol), table: None, weights: None };
+        let (mut plans, mut used) = (Vec::from_iter(alphabet.symbols().map(plan)), 0);
         for symbol in symbols {
             let room = BASE_ENTRIES + ENTRIES_PER_RULE * dfta.rule_count() - used;
             let Some(size) = base.checked_pow(alphabet.rank(symbol) as u32).filter(|&size| size <= room)
             else {
                 break;
             };
-            tables[symbol.index()] = Some(used);
+            let plan = &mut plans[symbol.index()];
+            plan.table = Some(used);
+            plan.weights = [[0, 0], [0, 1], [base as u32, 1]].get(plan.rank).copied();
             used += size;
         }
         let mut entries = vec![0; used];
         for rule in dfta.rules() {
-            if let Some(start) = tables[rule.symbol.index()] {
+            if let Some(start) = plans[rule.symbol.index()].table {
                 entries[start + spell(base, rule.children.iter().map(|child| child.0 + 1))] =
                     rule.target.0 + 1;
             }
         }
         let accepting = std::iter::once(false).chain(dfta.states().map(|s| dfta.is_accepting(s))).collect();
-        Self { base, tables, entries, accepting }
+        Self { base, plans, entries, accepting }
     }
 
     pub fn answer(&self, dfta: &Dfta, batch: &Batch) -> Answers {
-        let mut buffer = Vec::new();
-        let mut nodes: Vec<(Code, u64)> = Vec::with_capacity(batch.symbols.len());
-        for (symbol, children) in batch.nodes(dfta.alphabet()) {
-            let children = children.iter().map(|&child| nodes[child as usize]);
-            let size = children.clone().fold(1, |sum, (_, size)| size.saturating_add(sum));
-            nodes.push((self.step(dfta, symbol, children.map(|(code, _)| code), &mut buffer), size));
-        }
+        let nodes = self.run(dfta, batch);
         let mut answers = Answers { members: Vec::with_capacity(batch.len()), nodes: 0 };
         for column in &batch.columns {
             self.answer_column(dfta, &nodes, column, &mut answers);
         }
         answers.nodes = answers.nodes.min(i64::MAX as u64);
         answers
+    }
+
+    /// The code and the unfolded size of each node.
+    fn run(&self, dfta: &Dfta, batch: &Batch) -> Vec<(Code, u64)> {
+        let (mut nodes, mut buffer, mut end) = (vec![(0, 0_u64); batch.symbols.len()], Vec::new(), 0);
+        for (node, &symbol) in batch.symbols.iter().enumerate() {
+            let Plan { rank, table, weights } = self.plans[symbol as usize];
+            end += rank;
+            nodes[node] = if let (Some(start), Some(weights), &[.., left, right]) =
+                (table, weights, &batch.children[..end])
+            {
+                let [left, right] = [(left, weights[0]), (right, weights[1])].map(|(child, weight)| {
+                    let (code, size) = nodes[child as usize];
+                    (code as usize * weight as usize, std::hint::select_unpredictable(weight > 0, size, 0))
+                });
+                (self.entries[start + left.0 + right.0], left.1.saturating_add(right.1).saturating_add(1))
+            } else {
+                let children = batch.children[end - rank..end].iter().map(|&child| nodes[child as usize]);
+                let size = children.clone().fold(1, |sum, (_, size)| size.saturating_add(sum));
+                (self.step(dfta, Symbol(symbol), children.map(|(code, _)| code), &mut buffer), size)
+            };
+        }
+        nodes
     }
 
     /// Runs the context once for each state that reaches its hole.
@@ -107,7 +137,7 @@ impl Evaluator {
         children: impl Iterator<Item = Code>,
         buffer: &mut Vec<State>,
     ) -> Code {
-        match self.tables[symbol.index()] {
+        match self.plans[symbol.index()].table {
             Some(start) => self.entries[start + spell(self.base, children)],
             None => {
                 let children = children.map(|code| code.checked_sub(1).map(State));

@@ -1,5 +1,5 @@
 use arboracle_automata::generate::{Spec, generate};
-use arboracle_automata::{Batch, Context, Dfta, Forest, Query, Reference, Symbol, Tree};
+use arboracle_automata::{Batch, BatchError, Context, Dfta, Forest, Query, Reference, Symbol, Tree};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
@@ -58,4 +58,19 @@ fn unfolded_sizes_saturate() {
     let tree = (0..105).fold(forest.add(Symbol(0), &[]), |half, _| forest.add(Symbol(2), &[half, half]));
     let answers = Reference::new(complete_trees(105, &[0])).answer(&Batch::pack(&forest, &[tree.into(); 2]));
     assert_eq!((answers.members, answers.nodes), (vec![true; 2], i64::MAX as u64));
+}
+
+#[test]
+fn a_child_that_points_forward_is_found_at_its_node() {
+    for_cases(100, |alphabet, rng| {
+        let (forest, trees) = small_trees(alphabet);
+        let mut batch = Batch::pack(&forest, &Vec::from_iter(trees.into_iter().map(Query::from)));
+        let owners =
+            batch.nodes(alphabet).enumerate().flat_map(|(node, (_, children))| vec![node; children.len()]);
+        let owners: Vec<usize> = owners.collect();
+        let broken = rng.random_range(0..owners.len());
+        let (node, child) = (owners[broken], owners[broken] as u32 + rng.random_range(0..2));
+        batch.children[broken] = child;
+        assert_eq!(batch.check(alphabet), Err(BatchError::ForwardChild { node, child }));
+    });
 }
