@@ -22,26 +22,80 @@ impl Label {
     }
 }
 
+/// Why labels make no alphabet.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages explain the fields")]
+#[non_exhaustive]
+pub enum AlphabetError {
+    #[error("the dimension is {0}, but must be from 1 to {max}", max = Alphabet::MAX_DIMENSION)]
+    Dimension(u64),
+    #[error("symbol `{name}` has {rank} children, and the limit is {}", Alphabet::MAX_RANK)]
+    Rank { name: String, rank: usize },
+    #[error("the ranks of all symbols add up to more than the limit of {}", Alphabet::MAX_RANK_SUM)]
+    RankSum,
+    #[error(
+        "the children of symbol `{name}` have the shape `{shape}`, which does not fit dimension {dimension}"
+    )]
+    Shape { name: String, shape: Shape, dimension: u8 },
+    #[error("the foot marks of symbol `{name}` must rise, and lie between 2 and the dimension, {dimension}")]
+    Marks { name: String, dimension: u8 },
+    #[error("in dimension 1, symbol 0 is the nameless start leaf, and every other has a name and rank 1")]
+    Letter,
+    #[error("symbol `{name}` is listed twice")]
+    Repeated { name: String },
+}
+
 /// The numbered symbols of one dimension.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Alphabet {
     dimension: u8,
     labels: Vec<Label>,
     ranks: Vec<u32>,
+    rank_sum: usize,
     numbers: HashMap<Label, Symbol>,
 }
 
 impl Alphabet {
     /// In dimension 1, the nameless leaf over which every word is a chain.
     pub const START: Symbol = Symbol(0);
+    /// The highest dimension.
+    pub const MAX_DIMENSION: u8 = 32;
+    /// The most children that a symbol may have.
+    pub const MAX_RANK: usize = 1_000;
+    /// The most children that all symbols together may have.
+    pub const MAX_RANK_SUM: usize = 10_000_000;
 
     /// An alphabet without symbols, but for [`START`](Self::START) in dimension 1.
     pub fn new(dimension: u8) -> Self {
-        let mut alphabet = Self { dimension, labels: Vec::new(), ranks: Vec::new(), numbers: HashMap::new() };
+        let mut alphabet =
+            Self { dimension, labels: Vec::new(), ranks: Vec::new(), rank_sum: 0, numbers: HashMap::new() };
         if dimension == 1 {
             alphabet.add(Label::ranked("", 0));
         }
         alphabet
+    }
+
+    /// The alphabet of labels that others made, numbered as listed. In dimension 1, the start leaf comes first.
+    pub fn from_labels(
+        dimension: u32,
+        labels: impl IntoIterator<Item = Label>,
+    ) -> Result<Self, AlphabetError> {
+        let mut alphabet = Self::new(Self::check_dimension(dimension.into())?);
+        for (number, label) in labels.into_iter().enumerate() {
+            let symbol = alphabet.try_add(label)?;
+            if symbol.index() < number {
+                return Err(AlphabetError::Repeated { name: alphabet.label(symbol).name.clone() });
+            } else if symbol.index() > number {
+                return Err(AlphabetError::Letter);
+            }
+        }
+        Ok(alphabet)
+    }
+
+    /// The dimension with this number, if there is one.
+    pub fn check_dimension(number: u64) -> Result<u8, AlphabetError> {
+        let dimension = u8::try_from(number).ok().filter(|d| (1..=Self::MAX_DIMENSION).contains(d));
+        dimension.ok_or(AlphabetError::Dimension(number))
     }
 
     /// The alphabet of words over these letters, which get the numbers from 1.
@@ -62,10 +116,34 @@ impl Alphabet {
         alphabet
     }
 
-    /// The symbol with this label, added if it is new.
+    /// Like [`add`](Self::add), for a label that others made.
+    pub fn try_add(&mut self, label: Label) -> Result<Symbol, AlphabetError> {
+        if let Some(symbol) = self.find(&label) {
+            return Ok(symbol);
+        }
+        let (dimension, rank) = (self.dimension, label.shape.rank());
+        let marks_fit = label.marks.is_sorted_by(|a, b| a < b)
+            && label.marks.iter().all(|mark| (2..=dimension).contains(mark));
+        if dimension == 1 && (rank != 1 || label.name.is_empty()) {
+            Err(AlphabetError::Letter)
+        } else if rank > Self::MAX_RANK {
+            Err(AlphabetError::Rank { name: label.name, rank })
+        } else if self.rank_sum + rank > Self::MAX_RANK_SUM {
+            Err(AlphabetError::RankSum)
+        } else if !label.shape.fits(dimension) {
+            Err(AlphabetError::Shape { name: label.name, shape: label.shape, dimension })
+        } else if !marks_fit {
+            Err(AlphabetError::Marks { name: label.name, dimension })
+        } else {
+            Ok(self.add(label))
+        }
+    }
+
+    /// The symbol with this label, added if it is new. The label must fit the dimension.
     pub fn add(&mut self, label: Label) -> Symbol {
         *self.numbers.entry(label).or_insert_with_key(|label| {
             self.ranks.push(label.shape.rank() as u32);
+            self.rank_sum += label.shape.rank();
             self.labels.push(label.clone());
             Symbol::at(self.labels.len() - 1)
         })

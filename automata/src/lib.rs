@@ -1,7 +1,10 @@
 //! Trees and tree automata of any dimension.
 
+pub mod draw;
+pub mod format;
 pub mod generate;
 pub mod samples;
+pub mod yields;
 
 mod access;
 mod align;
@@ -24,9 +27,10 @@ mod reference;
 mod sample;
 mod shape;
 mod size;
+mod structure;
 
 pub use align::{DimensionMismatch, on_one_alphabet};
-pub use alphabet::{Alphabet, Label};
+pub use alphabet::{Alphabet, AlphabetError, Label};
 pub use batch::{Batch, BatchError, Column, PackedFrame, Query};
 pub use compare::{Comparison, Policy, WorkLimit, compare};
 pub use determinise::Explosion;
@@ -39,3 +43,4 @@ pub use nfta::{Clash, Nfta};
 pub use reference::Reference;
 pub use sample::{Counterexample, Sample};
 pub use shape::Shape;
+pub use structure::Link;

@@ -16,7 +16,7 @@ impl From<&Label> for v1::Symbol {
         Self {
             name: label.name.clone(),
             rank: label.shape.rank() as u32,
-            shape: vec!["."; label.shape.rank()].join(","),
+            shape: label.shape.to_string(),
             marks: label.marks.iter().copied().map(u32::from).collect(),
         }
     }
@@ -26,11 +26,12 @@ impl TryFrom<v1::Alphabet> for Alphabet {
     type Error = WireError;
 
     fn try_from(wire: v1::Alphabet) -> Result<Self, WireError> {
-        let dimension = u8::try_from(wire.dimension).ok().filter(|&dimension| dimension > 0);
+        let dimension = Self::check_dimension(wire.dimension.into()).ok();
         let mut alphabet = Self::new(dimension.ok_or(WireError::Dimension(wire.dimension))?);
         for (number, symbol) in wire.symbols.into_iter().enumerate() {
             let fault = |fault: String| WireError::Symbol { symbol: number, fault };
-            if alphabet.add(label(symbol).map_err(fault)?).index() != number {
+            let symbol = alphabet.try_add(label(symbol).map_err(fault)?);
+            if symbol.map_err(|error| fault(format!("does not fit: {error}")))?.index() != number {
                 return Err(fault("repeats another, or stands in the place of the start leaf".into()));
             }
         }
@@ -39,7 +40,7 @@ impl TryFrom<v1::Alphabet> for Alphabet {
 }
 
 fn label(symbol: v1::Symbol) -> Result<Label, String> {
-    let shape = Shape::row(symbol.shape.matches('.').count() as u32);
+    let shape = symbol.shape.parse::<Shape>().map_err(|error| format!("has a bad shape: {error}"))?;
     if shape.rank() != symbol.rank as usize {
         return Err(format!("has rank {} but a shape of {} children", symbol.rank, shape.rank()));
     }

@@ -1,0 +1,263 @@
+//! The `.fta` format: rules and declarations for any dimension.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::draft::Draft;
+use super::error::{Result, excerpt};
+use super::item::{Item, read_dimension, skip_space};
+use super::name::EMPTY_WORD;
+use super::scanner::Scanner;
+use super::symbols::{Symbols, write_node, write_symbol};
+use crate::{Alphabet, Dfta, Label, State, Symbol};
+
+/// The state that accepts where none is declared.
+const DEFAULT_ACCEPTING: &str = "F";
+
+enum Statement {
+    Dimension,
+    Symbols,
+    Accepting,
+    Rule,
+}
+
+struct Reader<'a> {
+    scanner: Scanner<'a>,
+    draft: Draft<'a>,
+    /// Whether the alphabet came from the caller, so that not even a declaration adds to it.
+    is_given: bool,
+    is_declared: bool,
+    accepting: Option<Vec<(Cow<'a, str>, usize)>>,
+}
+
+/// Reads an automaton, over the given alphabet or else over its own.
+pub(super) fn read<'a>(scanner: Scanner<'a>, given: Option<&Arc<Alphabet>>) -> Result<Draft<'a>> {
+    let draft = match given {
+        Some(alphabet) => Draft::new(alphabet.clone()),
+        None => Draft::new(Alphabet::new(infer_dimension(scanner)?)),
+    };
+    let mut reader =
+        Reader { scanner, draft, is_given: given.is_some(), is_declared: false, accepting: None };
+    while let Some(statement) = next_statement(&mut reader.scanner)? {
+        match statement {
+            Statement::Dimension => reader.dimension()?,
+            Statement::Symbols => reader.symbols()?,
+            Statement::Accepting => reader.accepting()?,
+            Statement::Rule => reader.rule()?,
+        }
+        if !at_statement_end(&mut reader.scanner) {
+            return Err(reader.scanner.expected("`;` or the end of the line"));
+        }
+    }
+    reader.finish()
+}
+
+/// Moves to the next statement, and past its keyword if it is a declaration.
+fn next_statement(scanner: &mut Scanner<'_>) -> Result<Option<Statement>> {
+    while skip_space(scanner)?.eat(";") {}
+    let mut ahead = *scanner;
+    let keyword = ahead.take_while(|c| c.is_ascii_alphabetic());
+    if !ahead.skip_blanks().eat(":") {
+        return Ok((!scanner.is_done()).then_some(Statement::Rule));
+    }
+    let statement = match keyword.to_ascii_lowercase().as_str() {
+        "dimension" => Statement::Dimension,
+        "symbols" => Statement::Symbols,
+        "accepting" => Statement::Accepting,
+        _ => return Err(scanner.expected("a rule, `dimension:`, `symbols:` or `accepting:`")),
+    };
+    *scanner = *ahead.skip_blanks();
+    Ok(Some(statement))
+}
+
+fn at_statement_end(scanner: &mut Scanner<'_>) -> bool {
+    scanner.skip_blanks().at_line_end() || scanner.sees(";") || scanner.sees("#")
+}
+
+/// Moves to the next entry of a list, if there is one.
+fn next_entry(scanner: &mut Scanner<'_>) -> bool {
+    scanner.skip_blanks().eat(",");
+    !at_statement_end(scanner)
+}
+
+fn eat_arrow(scanner: &mut Scanner<'_>) -> bool {
+    scanner.skip_blanks().eat("->") || scanner.eat("→")
+}
+
+/// The dimension of the first statement that shows one.
+fn infer_dimension(mut scanner: Scanner<'_>) -> Result<u8> {
+    let mut least = 2;
+    while let Some(statement) = next_statement(&mut scanner)? {
+        match statement {
+            Statement::Dimension => return read_dimension(&mut scanner),
+            Statement::Rule if scanner.sees(EMPTY_WORD) || eat_arrow(&mut scanner) => return Ok(1),
+            _ => {}
+        }
+        while next_entry(&mut scanner) {
+            let item = Item::read(&mut scanner, None)?;
+            least = least.max(item.least_dimension());
+            if let Some(dimension) = item.dimension {
+                return Ok(dimension);
+            } else if matches!(statement, Statement::Rule) {
+                if !eat_arrow(&mut scanner) {
+                    return Ok(if at_statement_end(&mut scanner) { least } else { 1 });
+                }
+                scanner.skip_blanks().name("a state")?;
+                break;
+            }
+        }
+    }
+    Ok(least)
+}
+
+impl<'a> Reader<'a> {
+    fn dimension(&mut self) -> Result<()> {
+        let (offset, known) = (self.scanner.offset, self.draft.alphabet.dimension());
+        if read_dimension(&mut self.scanner)? == known {
+            return Ok(());
+        }
+        let source = if self.is_given { "the target" } else { "the text above" };
+        Err(self.scanner.error_at(offset, format_args!("{source} has dimension {known}")))
+    }
+
+    fn symbols(&mut self) -> Result<()> {
+        if self.draft.has_rules() {
+            return Err(self.scanner.error("`symbols:` must come before the rules"));
+        }
+        self.is_declared = true;
+        while next_entry(&mut self.scanner) {
+            if self.draft.alphabet.dimension() == 1 {
+                self.letter(self.is_given)?;
+            } else if let Some(atom) = self.node(self.is_given)?.0.first_name(1) {
+                return Err(self.scanner.error_at(atom.offset, "a declared symbol has a dot for each child"));
+            }
+        }
+        Ok(())
+    }
+
+    fn accepting(&mut self) -> Result<()> {
+        let names = self.accepting.get_or_insert_default();
+        while next_entry(&mut self.scanner) {
+            let offset = self.scanner.offset;
+            names.push((self.scanner.name("a state")?, offset));
+        }
+        Ok(())
+    }
+
+    fn rule(&mut self) -> Result<()> {
+        let (offset, is_fixed) = (self.scanner.offset, self.is_given || self.is_declared);
+        let (symbol, children) = if self.draft.alphabet.dimension() == 1 {
+            self.word_side(is_fixed)?
+        } else {
+            self.side(is_fixed)?
+        };
+        if !eat_arrow(&mut self.scanner) {
+            return Err(self.scanner.expected("`->`"));
+        }
+        let target = self.state()?;
+        self.draft.add_rule(symbol, &children, target, offset);
+        Ok(())
+    }
+
+    /// A symbol over states.
+    fn side(&mut self, is_fixed: bool) -> Result<(Symbol, Vec<State>)> {
+        let (item, symbol, children) = self.node(is_fixed)?;
+        let mut states = Vec::with_capacity(children.len());
+        for child in children {
+            let atom = item.nodes.value(child);
+            if !atom.marks.is_empty() || item.nodes.successor(child, item.least_dimension()).is_some() {
+                let message = "the children in a rule are states, which have no marks and no children";
+                return Err(self.scanner.error_at(atom.offset, message));
+            }
+            states.push(self.draft.state(atom.name.clone()));
+        }
+        Ok((symbol, states))
+    }
+
+    /// The empty word, or a state and the letter that follows it.
+    fn word_side(&mut self, is_fixed: bool) -> Result<(Symbol, Vec<State>)> {
+        let mut ahead = self.scanner;
+        ahead.eat(EMPTY_WORD);
+        if eat_arrow(&mut ahead) {
+            self.scanner.eat(EMPTY_WORD);
+            return Ok((Alphabet::START, Vec::new()));
+        }
+        let state = self.state()?;
+        next_entry(&mut self.scanner);
+        Ok((self.letter(is_fixed)?, vec![state]))
+    }
+
+    fn node(&mut self, is_fixed: bool) -> Result<(Item<'a>, Symbol, Vec<usize>)> {
+        let item = Item::read(&mut self.scanner, Some(self.draft.alphabet.dimension()))?;
+        let mut symbols = Symbols::new(&mut self.draft.alphabet, is_fixed);
+        let (symbol, children) = symbols.resolve(self.scanner.text, &item, 0)?;
+        Ok((item, symbol, children))
+    }
+
+    fn letter(&mut self, is_fixed: bool) -> Result<Symbol> {
+        let offset = self.scanner.offset;
+        let label = Label::ranked(self.scanner.name("a letter, as in `P,a -> Q`")?, 1);
+        let symbol = Symbols::new(&mut self.draft.alphabet, is_fixed).find(label);
+        symbol.map_err(|error| error.at(self.scanner.text, offset))
+    }
+
+    fn state(&mut self) -> Result<State> {
+        Ok(self.draft.state(self.scanner.skip_blanks().name("a state")?))
+    }
+
+    fn finish(mut self) -> Result<Draft<'a>> {
+        let Some(names) = self.accepting else {
+            let default = self.draft.find_state(DEFAULT_ACCEPTING);
+            self.draft.accepting.extend(default);
+            return match (default, self.draft.has_rules()) {
+                (None, true) => {
+                    Err(self.scanner.error("no state accepts: add `accepting: …` or a state `F`"))
+                }
+                (None, false) if !self.is_given => Err(self.scanner.error("there is no rule")),
+                _ => Ok(self.draft),
+            };
+        };
+        for (name, offset) in names {
+            let missing = || format!("the accepting state {} occurs in no rule", excerpt(&name));
+            let state =
+                self.draft.find_state(&name).ok_or_else(|| self.scanner.error_at(offset, missing()))?;
+            self.draft.accepting.push(state);
+        }
+        Ok(self.draft)
+    }
+}
+
+pub(super) fn write(dfta: &Dfta) -> String {
+    let alphabet = dfta.alphabet();
+    let mut is_used = vec![false; dfta.state_count()];
+    let mut name = |state: &State| {
+        is_used[state.index()] = true;
+        format!("q{}", state.0)
+    };
+    let mut rules = String::new();
+    for rule in dfta.rules() {
+        let children: Vec<String> = rule.children.iter().map(&mut name).collect();
+        rules += &format!("{} -> {}\n", write_node(alphabet, rule.symbol, &children), name(&rule.target));
+    }
+    let symbols = alphabet.symbols().skip(alphabet.hidden_nodes()).map(|s| write_symbol(alphabet, s));
+    let accepting = dfta.states().filter(|&state| dfta.is_accepting(state) && is_used[state.index()]);
+    let symbols = declaration("symbols:", symbols);
+    let accepting = declaration("accepting:", accepting.map(|state| format!("q{}", state.0)));
+    format!("dimension: {}\n{symbols}{accepting}\n{rules}", alphabet.dimension())
+}
+
+/// A list under its keyword, which is repeated on each line.
+fn declaration(keyword: &str, entries: impl Iterator<Item = String>) -> String {
+    const WIDTH: usize = 100;
+    let mut text = keyword.to_owned();
+    let mut used = 0;
+    for entry in entries {
+        if used > 0 && keyword.len() + used + entry.len() >= WIDTH {
+            text += &format!("\n{keyword}");
+            used = 0;
+        }
+        text += &format!(" {entry}");
+        used += 1 + entry.len();
+    }
+    text + "\n"
+}

@@ -1,0 +1,28 @@
+//! Short ways to load automata and to ask about them.
+
+use arboracle_automata::{Dfta, Forest, format};
+
+pub const TARGETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../server/targets");
+
+pub fn target(name: &str) -> Dfta {
+    format::read_automaton(format!("{TARGETS}/{name}.fta")).unwrap()
+}
+
+/// An automaton in whichever format its content shows.
+pub fn load(text: &str) -> Dfta {
+    format::parse_automaton("input", text, None).unwrap()
+}
+
+pub fn accepts(dfta: &Dfta, term: &str) -> bool {
+    let mut forest = Forest::new();
+    let tree = format::parse_term(term, dfta.alphabet(), &mut forest).unwrap();
+    dfta.accepts(&forest, tree)
+}
+
+/// All words of up to `longest` letters, the shorter first and then in the order of `letters`.
+pub fn words(letters: &str, longest: usize) -> Vec<String> {
+    let longer = |words: &Vec<String>| {
+        Some(words.iter().flat_map(|word| letters.chars().map(move |c| format!("{word}{c}"))).collect())
+    };
+    std::iter::successors(Some(vec![String::new()]), longer).take(longest + 1).flatten().collect()
+}
