@@ -91,6 +91,8 @@ fn within(what: &'static str, given: usize, least: usize, most: usize) -> Result
     (least..=most).contains(&given).then_some(()).ok_or(SpecError::Range { what, given, least, most })
 }
 
-fn shape(_dimension: u8, rank: u32) -> Shape {
-    Shape::row(rank)
+/// A shape that uses as many dimensions as it can, such as `.(3: .(.,.))`.
+fn shape(dimension: u8, rank: u32) -> Shape {
+    let link = |node: u32| Some((node.checked_sub(1)?, dimension.saturating_sub(node as u8).max(1)));
+    Shape::of(&Vec::from_iter((0..rank).map(|node| (node as usize, link(node)))))
 }

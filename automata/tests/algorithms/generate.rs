@@ -1,3 +1,4 @@
+use arboracle_automata::format::{self, Format};
 use arboracle_automata::generate::{Spec, SpecError, generate};
 use rand::{Rng, SeedableRng};
 
@@ -25,6 +26,16 @@ fn large_sparse_automata_are_met_exactly() {
         let spec = Spec { dimension: 2, states: 2000, ranks, transitions: Some(transitions) };
         let dfta = generate(&spec, &mut Random::seed_from_u64(1)).unwrap();
         assert_eq!((dfta.state_count(), dfta.transition_count()), (2000, transitions));
+    }
+}
+
+#[test]
+fn shapes_fit_their_dimension_and_survive_as_text() {
+    for dimension in 2..=8 {
+        let spec = Spec { dimension, states: 5, ranks: (0..12).collect(), transitions: Some(60) };
+        let dfta = generate(&spec, &mut Random::seed_from_u64(1)).unwrap();
+        let text = format::write_automaton(&dfta, Format::Fta).unwrap();
+        assert_eq!(format::parse_automaton("generated", &text, None).unwrap().alphabet(), dfta.alphabet());
     }
 }
 
