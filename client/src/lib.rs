@@ -1,12 +1,19 @@
 //! Oracles and learners for tree automata.
 
 mod cache;
+mod genmulti;
+mod learner;
 mod oracle;
 mod remote;
 mod selection;
+mod trace;
+mod tuples;
 
 pub use arboracle_proto::Reason;
 pub use arboracle_proto::v1::Counts;
 pub use cache::Cached;
+pub use genmulti::{Genmulti, Method, Settings, Sources};
+pub use learner::{LearnError, Learner, Progress};
 pub use oracle::{Oracle, OracleError, SampleKind};
 pub use remote::{Bearer, Channel, Connection, ConnectionError, RunOptions, Sent, Session, Teacher};
+pub use trace::Trace;

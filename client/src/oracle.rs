@@ -15,6 +15,13 @@ pub trait Oracle: Sync {
         1
     }
 
+    /// Whether each counterexample is the first in the order of [`Forest::compare`].
+    ///
+    /// The default learner then takes the hypothesis to be right about every earlier tree, and asks about none of them.
+    fn gives_smallest(&self) -> bool {
+        false
+    }
+
     /// Whether each tree is in the language, in order.
     fn member(
         &self,

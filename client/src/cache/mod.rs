@@ -49,6 +49,10 @@ impl<O: Oracle> Oracle for Cached<O> {
         self.inner.eq_cost()
     }
 
+    fn gives_smallest(&self) -> bool {
+        self.inner.gives_smallest()
+    }
+
     async fn member(&self, forest: &Forest, queries: &[Query]) -> Result<Vec<bool>, OracleError> {
         let trees = fingerprint::of_batch(&Batch::pack(forest, queries), self.alphabet());
         let ask = |positions: &[usize]| {

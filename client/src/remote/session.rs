@@ -157,6 +157,10 @@ impl Oracle for Session {
         self.run.target.eq_cost
     }
 
+    fn gives_smallest(&self) -> bool {
+        self.run.target.policy() == v1::Policy::Smallest
+    }
+
     fn member(
         &self,
         forest: &Forest,

@@ -1,0 +1,98 @@
+//! What a smallest counterexample says about other trees: its hypothesis was right about every smaller one.
+
+use std::cmp::Ordering;
+
+use arboracle_automata::{Context, Dfta, Forest, Query, Tree};
+
+use super::run::Run;
+use super::table::Table;
+
+/// The largest counterexample so far from a teacher that gives smallest ones, and the hypothesis that it refuted.
+pub struct Frontier {
+    bound: Tree,
+    member: bool,
+    hypothesis: Dfta,
+}
+
+impl Frontier {
+    /// Takes in that `tree` is the smallest counterexample to the table's hypothesis.
+    pub fn advance(frontier: &mut Option<Self>, table: &Table, tree: Tree, member: bool) {
+        // Trees whose sizes have saturated are not ordered.
+        if table.forest.size(tree) == u64::MAX {
+            return;
+        }
+        match frontier {
+            None => *frontier = Some(Self { bound: tree, member, hypothesis: table.hypothesis().clone() }),
+            Some(known) if table.forest.compare(tree, known.bound).is_gt() => {
+                let changes = table.hypothesis().changes_since(&known.hypothesis);
+                known.hypothesis.apply(&changes.expect("RED only grows"));
+                (known.bound, known.member) = (tree, member);
+            }
+            Some(_) => {}
+        }
+    }
+
+    /// The answer to a query, if it lies within the frontier.
+    pub fn answer(&self, table: &Table, query: Query) -> Option<bool> {
+        let forest = &table.forest;
+        match self.locate(forest, query, context_size(forest, query.context)) {
+            Ordering::Less => Some(Run::new(table, &self.hypothesis).accepts(query)),
+            Ordering::Equal => Some(self.member),
+            Ordering::Greater => None,
+        }
+    }
+
+    /// Like [`answer`](Self::answer), for many trees in one context.
+    pub fn answers<'a>(
+        &'a self,
+        table: &'a Table,
+        context: Context,
+    ) -> impl FnMut(Tree) -> Option<bool> + 'a {
+        let size = context_size(&table.forest, context);
+        let (mut run, mut surround) = (Run::new(table, &self.hypothesis), None);
+        move |tree| match self.locate(&table.forest, Query { context, tree }, size) {
+            Ordering::Less => {
+                let state = run.state(tree);
+                Some(surround.get_or_insert_with(|| run.surround(context)).accepts(&self.hypothesis, state))
+            }
+            Ordering::Equal => Some(self.member),
+            Ordering::Greater => None,
+        }
+    }
+
+    /// Compares a query's tree with the bound in the canonical order, without building it.
+    fn locate(&self, forest: &Forest, query: Query, context_size: u64) -> Ordering {
+        let mut size = context_size.saturating_add(forest.size(query.tree));
+        if size != forest.size(self.bound) {
+            return size.cmp(&forest.size(self.bound));
+        }
+        let first_difference = |ours: &[Tree], theirs: &[Tree]| {
+            ours.iter()
+                .zip(theirs)
+                .find(|(a, b)| a != b)
+                .map_or(Ordering::Equal, |(&a, &b)| forest.compare(a, b))
+        };
+        let (mut bound, mut right_of_hole) = (self.bound, Ordering::Equal);
+        for frame in forest.frames(query.context).collect::<Vec<_>>().into_iter().rev() {
+            let (left, right) = frame.siblings.split_at(frame.hole);
+            let children = forest.children(bound);
+            let order = (size, frame.symbol).cmp(&(forest.size(bound), forest.symbol(bound)));
+            let order = order.then_with(|| first_difference(left, children));
+            if order.is_ne() {
+                return order;
+            }
+            right_of_hole = first_difference(right, &children[frame.hole + 1..]).then(right_of_hole);
+            size -= frame_size(forest, frame.siblings);
+            bound = children[frame.hole];
+        }
+        forest.compare(query.tree, bound).then(right_of_hole)
+    }
+}
+
+fn frame_size(forest: &Forest, siblings: &[Tree]) -> u64 {
+    siblings.iter().map(|&sibling| forest.size(sibling)).fold(1, u64::saturating_add)
+}
+
+fn context_size(forest: &Forest, context: Context) -> u64 {
+    forest.frames(context).map(|frame| frame_size(forest, frame.siblings)).fold(0, u64::saturating_add)
+}

@@ -1,0 +1,74 @@
+//! Unknown RED cells: filled in where counterexamples imply them, else predicted by running the hypothesis.
+
+use arboracle_automata::State;
+use fixedbitset::FixedBitSet;
+
+use super::super::frontier::Frontier;
+use super::super::run::Run;
+use super::super::table::{Column, Table};
+
+#[derive(Default)]
+pub struct Forecast {
+    columns: Vec<Predictions>,
+    epoch: u64,
+}
+
+#[derive(Default)]
+struct Predictions {
+    epoch: u64,
+    /// The states predicted to have a 0, and those predicted to have a 1.
+    states: [FixedBitSet; 2],
+}
+
+impl Forecast {
+    /// Drops all predictions, because the hypothesis has changed.
+    pub fn forget(&mut self) {
+        self.epoch += 1;
+    }
+
+    /// The states whose cell [`cover`](Self::cover) found unknown and predicted to be `value`.
+    pub fn predicted(&self, column: Column, value: bool) -> &FixedBitSet {
+        &self.columns[column.index()].states[usize::from(value)]
+    }
+
+    /// Makes sure that each of the states has a known or a predicted cell in a column.
+    pub fn cover(
+        &mut self,
+        table: &mut Table,
+        frontier: Option<&Frontier>,
+        column: Column,
+        states: impl Iterator<Item = State>,
+    ) {
+        self.columns.resize_with(table.columns().len(), Predictions::default);
+        let predictions = &mut self.columns[column.index()];
+        if std::mem::replace(&mut predictions.epoch, self.epoch) != self.epoch {
+            predictions.states.iter_mut().for_each(FixedBitSet::clear);
+        }
+        let is_predicted =
+            |state: State| predictions.states.iter().any(|states| states.contains(state.index()));
+        let unknown: Vec<State> =
+            states.filter(|&s| table.red_cell(s, column).is_none() && !is_predicted(s)).collect();
+        if unknown.is_empty() {
+            return;
+        }
+        let context = table.context(column);
+        let implied: Vec<Option<bool>> = match frontier {
+            Some(frontier) => unknown
+                .iter()
+                .map(|&state| table.red_tree(state))
+                .map(frontier.answers(table, context))
+                .collect(),
+            None => vec![None; unknown.len()],
+        };
+        let mut surround = None;
+        for (state, implied) in unknown.into_iter().zip(implied) {
+            if let Some(value) = implied {
+                table.fill((table.red_row(state), column), value);
+            } else {
+                let surround = surround.get_or_insert_with(|| Run::current(table).surround(context));
+                let value = surround.accepts(table.hypothesis(), Some(state));
+                predictions.states[usize::from(value)].grow_and_insert(state.index());
+            }
+        }
+    }
+}

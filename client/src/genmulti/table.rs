@@ -1,0 +1,253 @@
+//! The observation table: RED states, BLUE transitions, and cells that may be unknown.
+
+use std::sync::Arc;
+
+use arboracle_automata::{Alphabet, Context, Dfta, Forest, Query, RuleId, State, Symbol, Tree, index_type};
+use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
+
+use crate::trace::{Line, Names};
+use crate::{LearnError, tuples};
+
+/// A row is one symbol over RED trees, so it is also a left-hand side of the hypothesis.
+pub type Row = RuleId;
+
+index_type! {
+    /// A context that heads a column.
+    pub Column
+}
+
+impl Column {
+    /// The column of the bare hole, which says whether a row's tree is a member.
+    pub const HOLE: Self = Self(0);
+}
+
+pub type Cell = (Row, Column);
+
+pub struct Table {
+    /// Holds every tree and context that the learner has met.
+    pub forest: Forest,
+    hypothesis: Dfta,
+    rows: Vec<RowData>,
+    red: Vec<Row>,
+    /// By tree: the state that it stands for, if it is RED.
+    states: Vec<Option<State>>,
+    columns: Vec<ColumnData>,
+    column_numbers: HashMap<Context, Column>,
+    /// Rows whose target has changed since [`take_retargeted`](Self::take_retargeted).
+    retargeted: Vec<Row>,
+}
+
+struct RowData {
+    tree: Tree,
+    /// The known cells of a BLUE row, by column. RED cells are kept with their columns.
+    cells: Vec<(Column, bool)>,
+}
+
+struct ColumnData {
+    context: Context,
+    /// The RED states known to have a 0 here, and those known to have a 1.
+    known: [FixedBitSet; 2],
+}
+
+impl Table {
+    pub fn new(alphabet: Arc<Alphabet>) -> Self {
+        let mut table = Self {
+            forest: Forest::new(),
+            hypothesis: Dfta::new(alphabet),
+            rows: Vec::new(),
+            red: Vec::new(),
+            states: Vec::new(),
+            columns: Vec::new(),
+            column_numbers: HashMap::new(),
+            retargeted: Vec::new(),
+        };
+        table.add_column(Context::HOLE);
+        table
+    }
+
+    pub fn alphabet(&self) -> &Arc<Alphabet> {
+        self.hypothesis.alphabet()
+    }
+
+    /// The automaton whose states are the RED trees and whose transitions are the rows.
+    pub fn hypothesis(&self) -> &Dfta {
+        &self.hypothesis
+    }
+
+    pub fn rows(&self) -> impl DoubleEndedIterator<Item = Row> + ExactSizeIterator + Clone + use<> {
+        (0..self.rows.len()).map(Row::at)
+    }
+
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = Column> + Clone + use<> {
+        (0..self.columns.len()).map(Column::at)
+    }
+
+    /// The row of `symbol` over these states. A new one leads to the dead state until it is given a target.
+    pub fn add_row(&mut self, symbol: Symbol, children: &[State]) -> Row {
+        if let Some(row) = self.hypothesis.find_side(symbol, children) {
+            return row;
+        }
+        let trees: Vec<Tree> = children.iter().map(|&child| self.red_tree(child)).collect();
+        self.rows.push(RowData { tree: self.forest.add(symbol, &trees), cells: Vec::new() });
+        self.hypothesis.set(symbol, children, None)
+    }
+
+    /// Adds the rows of `symbol` over `newest` and the states before it.
+    pub fn add_extensions(&mut self, symbol: Symbol, newest: State) -> Vec<Row> {
+        let rank = self.alphabet().rank(symbol);
+        let older: Vec<State> =
+            self.hypothesis.states().take(if rank > 1 { newest.index() } else { 0 }).collect();
+        tuples::with_newest(&older, newest, rank).map(|children| self.add_row(symbol, &children)).collect()
+    }
+
+    /// The row of a tree whose children are all RED, added if it is new.
+    pub fn row_of(&mut self, tree: Tree) -> Option<Row> {
+        let children: Option<Vec<State>> =
+            self.forest.children(tree).iter().map(|&c| self.state_of(c)).collect();
+        Some(self.add_row(self.forest.symbol(tree), &children?))
+    }
+
+    pub fn add_column(&mut self, context: Context) -> Column {
+        *self.column_numbers.entry(context).or_insert_with(|| {
+            self.columns.push(ColumnData { context, known: Default::default() });
+            Column::at(self.columns.len() - 1)
+        })
+    }
+
+    pub fn tree(&self, row: Row) -> Tree {
+        self.rows[row.index()].tree
+    }
+
+    pub fn context(&self, column: Column) -> Context {
+        self.columns[column.index()].context
+    }
+
+    pub fn query(&self, (row, column): Cell) -> Query {
+        Query { context: self.context(column), tree: self.tree(row) }
+    }
+
+    pub fn red_row(&self, state: State) -> Row {
+        self.red[state.index()]
+    }
+
+    pub fn red_tree(&self, state: State) -> Tree {
+        self.tree(self.red_row(state))
+    }
+
+    /// The state that a tree stands for, if it is RED.
+    pub fn state_of(&self, tree: Tree) -> Option<State> {
+        *self.states.get(tree.index())?
+    }
+
+    pub fn is_red(&self, row: Row) -> bool {
+        self.state_of(self.tree(row)).is_some()
+    }
+
+    pub fn target(&self, row: Row) -> Option<State> {
+        self.hypothesis.rule(row).map(|rule| rule.target)
+    }
+
+    pub fn set_target(&mut self, row: Row, target: Option<State>) {
+        if self.target(row) != target {
+            let (symbol, children) = self.hypothesis.side(row);
+            self.hypothesis.set(symbol, children.to_vec().as_slice(), target);
+            self.retargeted.push(row);
+        }
+    }
+
+    pub fn take_retargeted(&mut self) -> Vec<Row> {
+        std::mem::take(&mut self.retargeted)
+    }
+
+    pub fn cell(&self, (row, column): Cell) -> Option<bool> {
+        if let Some(state) = self.state_of(self.tree(row)) {
+            return self.red_cell(state, column);
+        }
+        let cells = self.blue_cells(row);
+        cells.binary_search_by_key(&column, |cell| cell.0).ok().map(|found| cells[found].1)
+    }
+
+    pub fn red_cell(&self, state: State, column: Column) -> Option<bool> {
+        [false, true].into_iter().find(|&value| self.red_with(column, value).contains(state.index()))
+    }
+
+    /// The known cells of a BLUE row, in the order of their columns.
+    pub fn blue_cells(&self, row: Row) -> &[(Column, bool)] {
+        &self.rows[row.index()].cells
+    }
+
+    /// The RED states known to have `value` in a column.
+    pub fn red_with(&self, column: Column, value: bool) -> &FixedBitSet {
+        &self.columns[column.index()].known[usize::from(value)]
+    }
+
+    /// Fills in a cell that is unknown.
+    pub fn fill(&mut self, (row, column): Cell, value: bool) {
+        if let Some(state) = self.state_of(self.tree(row)) {
+            self.columns[column.index()].known[usize::from(value)].grow_and_insert(state.index());
+        } else {
+            let cells = &mut self.rows[row.index()].cells;
+            cells.insert(cells.partition_point(|cell| cell.0 < column), (column, value));
+        }
+    }
+
+    /// Fills in a cell, or checks it if it is known.
+    pub fn record(&mut self, cell: Cell, value: bool) -> Result<(), LearnError> {
+        match self.cell(cell) {
+            None => self.fill(cell, value),
+            Some(known) if known == value => {}
+            Some(_) => return Err(LearnError::BOTH_WAYS),
+        }
+        Ok(())
+    }
+
+    /// The RED states from which a BLUE row is not obviously different.
+    pub fn candidates(&self, row: Row) -> FixedBitSet {
+        let mut candidates = FixedBitSet::with_capacity(self.red.len());
+        candidates.insert_range(..);
+        for &(column, value) in self.blue_cells(row) {
+            candidates.difference_with(self.red_with(column, !value));
+        }
+        candidates
+    }
+
+    /// Whether a BLUE row has a 1, which tells it from the dead state.
+    pub fn is_live(&self, row: Row) -> bool {
+        self.blue_cells(row).iter().any(|cell| cell.1)
+    }
+
+    /// Moves a BLUE row to RED. Its cell in the column of the bare hole must be known.
+    pub fn promote(&mut self, row: Row) -> State {
+        let state = self.hypothesis.add_state(self.cell((row, Column::HOLE)) == Some(true));
+        let tree = self.tree(row);
+        self.states.resize(self.forest.len(), None);
+        self.states[tree.index()] = Some(state);
+        self.red.push(row);
+        for (column, value) in std::mem::take(&mut self.rows[row.index()].cells) {
+            self.fill((row, column), value);
+        }
+        self.set_target(row, Some(state));
+        state
+    }
+
+    pub fn names(&self) -> Names<'_> {
+        Names { alphabet: self.alphabet(), forest: &self.forest }
+    }
+
+    /// The table as text: RED first, then live BLUE rows, each with its target.
+    pub fn show(&self) -> String {
+        let mut rows: Vec<Row> = self.rows().collect();
+        rows.sort_by_key(|&row| (!self.is_red(row), !self.is_live(row), self.state_of(self.tree(row))));
+        let line = |row: Row| Line {
+            heading: match (self.state_of(self.tree(row)), self.target(row)) {
+                (Some(state), _) => format!("RED  q{}", state.0),
+                (None, Some(target)) => format!("BLUE q{}", target.0),
+                (None, None) => "BLUE".to_owned(),
+            },
+            tree: self.tree(row),
+            cells: self.columns().map(move |column| self.cell((row, column))),
+        };
+        self.names().table(self.columns().map(|column| self.context(column)), rows.into_iter().map(line))
+    }
+}
