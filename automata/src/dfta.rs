@@ -161,6 +161,11 @@ impl Dfta {
         self.transitions - usize::from(starts)
     }
 
+    /// Roughly the bytes that it takes.
+    pub(crate) fn footprint(&self) -> usize {
+        self.state_count() + 48 * self.sides.len() + 6 * self.sides.child_count()
+    }
+
     /// The state of every tree of a forest, by number.
     pub fn run_all(&self, forest: &Forest) -> Vec<Option<State>> {
         let mut states = Vec::with_capacity(forest.len());

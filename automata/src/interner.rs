@@ -37,6 +37,11 @@ impl<H: Copy + Eq + Hash, C: Copy + Eq + Hash> Interner<H, C> {
         self.heads.is_empty()
     }
 
+    /// The children of all entries together.
+    pub(crate) fn child_count(&self) -> usize {
+        self.children.len()
+    }
+
     /// The entry with this number.
     #[inline]
     pub fn get(&self, number: usize) -> (H, &[C]) {

@@ -74,6 +74,11 @@ impl Comparison {
         &self.hypothesis
     }
 
+    /// Roughly the bytes that the hypothesis and the kept search take.
+    pub fn footprint(&self) -> usize {
+        self.hypothesis.footprint() + self.kept.as_ref().map_or(0, |(search, _)| search.footprint())
+    }
+
     /// Applies changes whose symbols, ranks and states fit the hypothesis.
     pub fn apply(&mut self, changes: &Changes) {
         self.hypothesis.apply(changes);

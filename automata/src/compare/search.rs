@@ -110,6 +110,11 @@ impl Search {
         }
     }
 
+    /// Roughly the bytes that it takes, but for the target's.
+    pub fn footprint(&self) -> usize {
+        32 * self.work + 200 * (self.hypothesis.items.len() + self.hypothesis.steps.len())
+    }
+
     /// Carries the hypothesis's changes into the product.
     fn repair(&mut self, limit: usize) -> Result<(), WorkLimit> {
         let effects = self.hypothesis.settle();
