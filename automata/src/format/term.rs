@@ -27,7 +27,11 @@ const HOLE_SYMBOL: Symbol = Symbol(u32::MAX);
 pub fn parse_term(text: &str, alphabet: &Alphabet, forest: &mut Forest) -> Result<Tree> {
     let mut scanner = Scanner::new(text);
     if alphabet.dimension() == 1 {
-        return Ok(forest.word(read_word(&mut scanner, alphabet)?));
+        return Ok(forest.word(read_word(
+            &mut scanner,
+            &mut Symbols::Fixed(alphabet),
+            has_only_characters(alphabet),
+        )?));
     }
     let item = read_whole(&mut scanner, Some(alphabet.dimension()))?;
     build(scanner.text, &item, &mut Symbols::Fixed(alphabet), forest)
@@ -66,11 +70,13 @@ pub(super) fn build(
     Ok(trees[0])
 }
 
-/// Letters with commas or blanks between them. If every letter is one character, they need neither.
-fn read_word(scanner: &mut Scanner<'_>, alphabet: &Alphabet) -> Result<Vec<Symbol>> {
-    let is_letter = |name: &str| alphabet.find(&Label::ranked(name, 1)).is_some();
+/// Letters with commas or blanks between them. With `by_character` they need neither, and each is one character.
+pub(super) fn read_word(
+    scanner: &mut Scanner<'_>,
+    symbols: &mut Symbols<'_>,
+    by_character: bool,
+) -> Result<Vec<Symbol>> {
     let mut letters = Vec::new();
-    let mut are_characters = None;
     let mut after_comma = false;
     loop {
         scanner.take_while(char::is_whitespace);
@@ -78,23 +84,23 @@ fn read_word(scanner: &mut Scanner<'_>, alphabet: &Alphabet) -> Result<Vec<Symbo
             return Ok(letters);
         }
         let (text, offset) = (scanner.text, scanner.offset);
-        let find = |name: &str, offset| {
-            Symbols::Fixed(alphabet).find(Label::ranked(name, 1)).map_err(|error| error.at(text, offset))
+        let mut add = |name: &str, offset| {
+            let letter = symbols.find(Label::ranked(name, 1)).map_err(|error| error.at(text, offset));
+            letter.map(|letter| letters.push(letter))
         };
         if scanner.sees("\"") {
-            letters.push(find(&scanner.quoted()?, offset)?);
-        } else if scanner.sees("[") && is_letter(&scanner.rest()[..bare_length(scanner.rest())]) {
-            letters.push(find(scanner.take(bare_length(scanner.rest())), offset)?);
+            add(&scanner.quoted()?, offset)?;
+        } else if scanner.sees("[") && !by_character && bare_length(scanner.rest()) > 0 {
+            add(scanner.take(bare_length(scanner.rest())), offset)?;
         } else {
             match scanner.take_while(|c| c != ',' && !c.is_whitespace()) {
                 "" => return Err(scanner.expected("a letter")),
                 EMPTY_WORD => {}
-                run if *are_characters.get_or_insert_with(|| has_only_characters(alphabet)) => {
-                    for (start, c) in run.char_indices() {
-                        letters.push(find(c.encode_utf8(&mut [0; 4]), offset + start)?);
-                    }
+                run if by_character => {
+                    run.char_indices()
+                        .try_for_each(|(start, c)| add(c.encode_utf8(&mut [0; 4]), offset + start))?;
                 }
-                name => letters.push(find(name, offset)?),
+                name => add(name, offset)?,
             }
         }
         scanner.take_while(char::is_whitespace);
@@ -103,7 +109,7 @@ fn read_word(scanner: &mut Scanner<'_>, alphabet: &Alphabet) -> Result<Vec<Symbo
 }
 
 /// Whether every letter is one character.
-fn has_only_characters(alphabet: &Alphabet) -> bool {
+pub(super) fn has_only_characters(alphabet: &Alphabet) -> bool {
     alphabet.symbols().all(|symbol| alphabet.label(symbol).name.chars().nth(1).is_none())
 }
 
