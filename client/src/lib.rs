@@ -3,6 +3,7 @@
 mod cache;
 mod genmulti;
 mod learner;
+mod merging;
 mod oracle;
 mod remote;
 mod selection;
@@ -14,6 +15,7 @@ pub use arboracle_proto::v1::Counts;
 pub use cache::Cached;
 pub use genmulti::{Genmulti, Method, Settings, Sources};
 pub use learner::{LearnError, Learner, Progress};
+pub use merging::{Blue, Merge, Merging, Order};
 pub use oracle::{Oracle, OracleError, SampleKind};
 pub use remote::{Bearer, Channel, Connection, ConnectionError, RunOptions, Sent, Session, Teacher};
 pub use trace::Trace;
