@@ -1,5 +1,6 @@
 //! Oracles and learners for tree automata.
 
+mod attempt;
 mod cache;
 mod genmulti;
 mod learner;
@@ -12,6 +13,7 @@ mod tuples;
 
 pub use arboracle_proto::Reason;
 pub use arboracle_proto::v1::Counts;
+pub use attempt::{Algorithm, Attempt, Outcome, Report};
 pub use cache::Cached;
 pub use genmulti::{Genmulti, Method, Settings, Sources};
 pub use learner::{LearnError, Learner, Progress};
