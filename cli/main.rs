@@ -3,9 +3,11 @@
 #![allow(dead_code, reason = "the commands that use the shared parts are on their way")]
 
 mod completions;
+mod files;
 mod logging;
 mod output;
 mod remote;
+mod save;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -32,12 +34,22 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Inspect(files::inspect::Args),
+    Equiv(files::equiv::Args),
+    Convert(files::convert::Args),
+    Accepts(files::accepts::Args),
+    Yield(files::yields::Args),
     Completions(completions::Args),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<Exit> {
         match self {
+            Self::Inspect(args) => args.run(),
+            Self::Equiv(args) => args.run(),
+            Self::Convert(args) => args.run(),
+            Self::Accepts(args) => args.run(),
+            Self::Yield(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }
