@@ -8,6 +8,7 @@ mod logging;
 mod output;
 mod remote;
 mod save;
+mod serve;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -39,6 +40,7 @@ enum Command {
     Convert(files::convert::Args),
     Accepts(files::accepts::Args),
     Yield(files::yields::Args),
+    Serve(serve::Args),
     Completions(completions::Args),
 }
 
@@ -50,6 +52,7 @@ impl Command {
             Self::Convert(args) => args.run(),
             Self::Accepts(args) => args.run(),
             Self::Yield(args) => args.run(),
+            Self::Serve(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

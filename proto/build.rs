@@ -6,11 +6,14 @@ use prost::Message;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=arboracle");
-    let descriptors = protox::compile(["arboracle/v1/teacher.proto"], ["."])?;
+    let descriptors = protox::compile(["arboracle/v1/teacher.proto", "arboracle/v1/admin.proto"], ["."])?;
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
-    tonic_prost_build::configure()
-        .type_attribute(".arboracle.v1.Counts", "#[derive(serde::Serialize, serde::Deserialize)]")
-        .compile_fds(descriptors)?;
+    let mut builder = tonic_prost_build::configure();
+    for message in ["BoardRow", "Counts", "Team", "TeamToken"] {
+        let path = format!(".arboracle.v1.{message}");
+        builder = builder.type_attribute(path, "#[derive(serde::Serialize, serde::Deserialize)]");
+    }
+    builder.compile_fds(descriptors)?;
     Ok(())
 }

@@ -8,6 +8,7 @@ mod error;
 mod hypothesis;
 mod reason;
 mod trees;
+mod words;
 
 pub use error::WireError;
 pub use v1::Reason;

@@ -9,10 +9,14 @@ use crate::{Reason, WireError};
 
 const DOMAIN: &str = "arboracle";
 const PREFIX: &str = "REASON_";
+/// A message may quote a request, and travels in a header that peers cap at a few kilobytes.
+const MAX_MESSAGE_BYTES: usize = 1000;
 
 impl Reason {
     /// A refusal for this reason.
     pub fn status(self, message: impl Into<String>) -> Status {
+        let mut message = message.into();
+        message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
         let details = ErrorDetails::with_error_info(self.name(), DOMAIN, HashMap::new());
         Status::with_error_details(self.code(), message, details)
     }
@@ -38,9 +42,11 @@ impl Reason {
             Self::Unspecified => Code::Internal,
             Self::Malformed | Self::TooLarge => Code::InvalidArgument,
             Self::UnknownTarget | Self::UnknownRun | Self::UnknownTeam => Code::NotFound,
-            Self::UnknownBase | Self::RunClosed | Self::TargetClosed | Self::RankedTarget => {
-                Code::FailedPrecondition
-            }
+            Self::UnknownBase
+            | Self::RunClosed
+            | Self::TargetClosed
+            | Self::RankedTarget
+            | Self::NoSample => Code::FailedPrecondition,
             Self::BudgetSpent | Self::SlowDown => Code::ResourceExhausted,
             Self::SourceForbidden | Self::Forbidden => Code::PermissionDenied,
             Self::BadToken => Code::Unauthenticated,

@@ -1,0 +1,71 @@
+//! A cache of things that belong to runs, bounded by their size.
+
+use hashlink::LinkedHashMap;
+use parking_lot::Mutex;
+
+/// Keeps the most recently used values whose weights fit the capacity, and always the latest.
+pub(crate) struct Lru<V> {
+    capacity: usize,
+    inner: Mutex<Inner<V>>,
+}
+
+struct Inner<V> {
+    values: LinkedHashMap<i64, (V, usize)>,
+    weight: usize,
+}
+
+impl<V> Lru<V> {
+    pub fn new(capacity: usize) -> Self {
+        Self { capacity, inner: Mutex::new(Inner { values: LinkedHashMap::new(), weight: 0 }) }
+    }
+
+    pub fn get(&self, run: i64) -> Option<V>
+    where
+        V: Clone,
+    {
+        self.inner.lock().values.to_back(&run).map(|(value, _)| value.clone())
+    }
+
+    pub fn take(&self, run: i64) -> Option<V> {
+        let mut inner = self.inner.lock();
+        let (value, weight) = inner.values.remove(&run)?;
+        inner.weight -= weight;
+        Some(value)
+    }
+
+    pub fn insert(&self, run: i64, value: V, weight: usize) {
+        // Declared first, so that large values are freed after the lock is released.
+        let mut evicted = Vec::new();
+        let mut inner = self.inner.lock();
+        inner.weight += weight;
+        let mut old = inner.values.insert(run, (value, weight));
+        loop {
+            if let Some((value, weight)) = old {
+                inner.weight -= weight;
+                evicted.push(value);
+            }
+            if inner.weight <= self.capacity || inner.values.len() == 1 {
+                break;
+            }
+            old = inner.values.pop_front().map(|(_, entry)| entry);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_least_recently_used_goes_first() {
+        let cache = Lru::new(10);
+        cache.insert(1, 'a', 4);
+        cache.insert(2, 'b', 4);
+        cache.insert(2, 'c', 5);
+        assert_eq!(cache.get(1), Some('a'));
+        cache.insert(3, 'd', 4);
+        assert_eq!([1, 2, 3].map(|run| cache.get(run)), [Some('a'), None, Some('d')]);
+        cache.insert(4, 'e', 99);
+        assert_eq!([1, 3, 4].map(|run| cache.take(run)), [None, None, Some('e')]);
+    }
+}

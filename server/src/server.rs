@@ -1,0 +1,190 @@
+//! Listening, and stopping.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use arboracle_proto::{DESCRIPTORS, v1};
+use axum::Router;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tonic::Status;
+use tonic::service::Routes;
+use tonic::transport::server::TcpIncoming;
+use tonic::transport::{Identity, ServerTlsConfig};
+use tonic_health::ServingStatus;
+use tonic_health::server::HealthReporter;
+
+use crate::ledger::Ledger;
+use crate::reports::Refusal;
+use crate::service::Service;
+use crate::{Config, LedgerError, OfferError, Tls, admin, metrics, reports, teacher};
+
+/// How long a stop waits for calls in progress, and then for the ledger to close.
+const GRACE: [Duration; 2] = [Duration::from_secs(4), Duration::from_secs(1)];
+const PROBE_INTERVAL: Duration = Duration::from_secs(1);
+const KEEPALIVE: Duration = Duration::from_secs(60);
+const MAX_STREAMS: u32 = 512;
+const MAX_FRAME_BYTES: u32 = 1 << 20;
+const WINDOW_BYTES: u32 = 4 << 20;
+
+/// A running teacher. Dropping it starts its stop without waiting.
+pub struct Server {
+    address: SocketAddr,
+    scheme: &'static str,
+    service: Arc<Service>,
+    serving: JoinHandle<()>,
+    running: DropGuard,
+}
+
+/// Why a teacher did not start.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages explain the variants")]
+#[non_exhaustive]
+pub enum StartError {
+    #[error("cannot listen on {0}")]
+    Listen(SocketAddr, #[source] std::io::Error),
+    #[error("cannot use the TLS certificate and key")]
+    Tls(#[source] tonic::transport::Error),
+    #[error("cannot open the ledger")]
+    Ledger(#[from] LedgerError),
+    #[error(transparent)]
+    Offer(#[from] OfferError),
+}
+
+impl Server {
+    /// Opens the ledger and starts to serve, on the current tokio runtime.
+    pub async fn start(mut config: Config) -> Result<Self, StartError> {
+        let scheme = if config.tls.is_some() { "https" } else { "http" };
+        let mut transport = transport(config.tls.take())?;
+        let listen = config.listen;
+        let listener = TcpListener::bind(listen).await.map_err(|error| StartError::Listen(listen, error))?;
+        let address = listener.local_addr().map_err(|error| StartError::Listen(listen, error))?;
+        let service = Arc::new(Service::open(config).await?);
+
+        let stop = CancellationToken::new();
+        let health = HealthReporter::new();
+        report(&service, &health, true).await;
+        tokio::spawn(probe(service.clone(), health.clone(), stop.clone()));
+        let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+        let routes = transport.add_routes(Routes::from(router(&service, health)).prepare());
+        let serving = routes.serve_with_incoming_shutdown(incoming, stop.clone().cancelled_owned());
+        let serving = tokio::spawn(async move {
+            if let Err(error) = serving.await {
+                tracing::error!(%error, "the server failed");
+            }
+        });
+        Ok(Self { address, scheme, service, serving, running: stop.drop_guard() })
+    }
+
+    /// Where it listens.
+    pub fn local_addr(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Where it listens, such as `http://127.0.0.1:50051`.
+    pub fn url(&self) -> String {
+        format!("{}://{}", self.scheme, self.address)
+    }
+
+    /// Takes no new calls and lets those in progress finish, within five seconds.
+    pub async fn stop(mut self) {
+        drop(self.running);
+        if tokio::time::timeout(GRACE[0], &mut self.serving).await.is_err() {
+            tracing::warn!("stopped with connections still open");
+            self.serving.abort();
+        }
+        if let Ledger::Database(database) = &self.service.ledger {
+            // Every answer that has left is committed, so giving up on the database loses nothing.
+            let _ = tokio::time::timeout(GRACE[1], database.close()).await;
+        }
+    }
+}
+
+fn transport(tls: Option<Tls>) -> Result<tonic::transport::Server, StartError> {
+    let transport = tonic::transport::Server::builder()
+        .accept_http1(true)
+        .http2_keepalive_interval(Some(KEEPALIVE))
+        .max_concurrent_streams(MAX_STREAMS)
+        .max_frame_size(MAX_FRAME_BYTES)
+        .initial_stream_window_size(WINDOW_BYTES)
+        .initial_connection_window_size(WINDOW_BYTES);
+    let Some(Tls { certificate, key }) = tls else { return Ok(transport) };
+    let tls = ServerTlsConfig::new().identity(Identity::from_pem(certificate, key)).timeout(KEEPALIVE);
+    transport.tls_config(tls).map_err(StartError::Tls)
+}
+
+fn router(service: &Arc<Service>, health: HealthReporter) -> Router {
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+    let health = tonic_health::server::HealthService::from_health_reporter(health);
+    let standard = Routes::new(tonic_health::pb::health_server::HealthServer::new(health))
+        .add_service(reflection().build_v1().expect("the descriptors were made by the build"))
+        .add_service(reflection().build_v1alpha().expect("the descriptors were made by the build"));
+    let mut router = teacher::router();
+    if let Ledger::Database(_) = service.ledger {
+        router = router.merge(admin::router()).merge(reports::router());
+    }
+    router
+        .route("/healthz", get(healthz))
+        .route("/metrics", get(metrics_text))
+        .with_state(service.clone())
+        .merge(standard.into_axum_router())
+        .fallback(not_found)
+}
+
+/// Keeps the health status and the catalogue up to date until the server stops.
+async fn probe(service: Arc<Service>, health: HealthReporter, stop: CancellationToken) {
+    let probing = async {
+        loop {
+            tokio::time::sleep(PROBE_INTERVAL).await;
+            let probed = service.refresh().await;
+            match (&probed, service.metrics.ledger_up.get()) {
+                (Err(error), 1) => tracing::error!(%error, "lost the ledger"),
+                (Ok(()), 0) => tracing::info!("the ledger is back"),
+                _ => continue,
+            }
+            report(&service, &health, probed.is_ok()).await;
+        }
+    };
+    stop.run_until_cancelled(probing).await;
+    report(&service, &health, false).await;
+}
+
+async fn report(service: &Service, health: &HealthReporter, up: bool) {
+    service.metrics.ledger_up.set(up.into());
+    let status = if up { ServingStatus::Serving } else { ServingStatus::NotServing };
+    for name in ["", v1::teacher_server::SERVICE_NAME] {
+        health.set_service_status(name, status).await;
+    }
+}
+
+async fn healthz(State(service): State<Arc<Service>>) -> (StatusCode, &'static str) {
+    match service.metrics.ledger_up.get() {
+        0 => (StatusCode::SERVICE_UNAVAILABLE, "not serving\n"),
+        _ => (StatusCode::OK, "serving\n"),
+    }
+}
+
+/// It does not ask the ledger, since metrics matter most while that is away.
+async fn metrics_text(State(service): State<Arc<Service>>, headers: HeaderMap) -> Result<Response, Refusal> {
+    let call = service.admit(&headers).await?;
+    Ok(([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], call.service.metrics.text()).into_response())
+}
+
+/// gRPC's way to say so has the HTTP status 200, which would let a mistyped probe pass.
+async fn not_found(headers: HeaderMap) -> Response {
+    if headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
+    {
+        return Status::unimplemented("this teacher has no such method").into_http();
+    }
+    (StatusCode::NOT_FOUND, "there is no such page\n").into_response()
+}
