@@ -9,7 +9,8 @@ use arboracle_proto::v1::{Counts, Source, Target};
 use serde::Serialize;
 
 use crate::{
-    Genmulti, LearnError, Learner, Method, Oracle, OracleError, Progress, Session, Settings, Sources,
+    DrewesHoegberg, Genmulti, LearnError, Learner, Method, Oracle, OracleError, Progress, Session, Settings,
+    Sources,
 };
 
 /// How long an interrupted attempt waits for the ledger's last word.
@@ -25,17 +26,20 @@ pub enum Algorithm {
     Genmulti,
     /// GENMULTI with the report's full table.
     GenmultiTable,
+    /// The learner of report 08-2, which needs both kinds of query.
+    DrewesHoegberg,
 }
 
 impl Algorithm {
     /// Every algorithm, the default first.
-    pub const ALL: &[Self] = &[Self::Genmulti, Self::GenmultiTable];
+    pub const ALL: &[Self] = &[Self::Genmulti, Self::GenmultiTable, Self::DrewesHoegberg];
 
     /// The name on the command line and in results.
     pub fn name(self) -> &'static str {
         match self {
             Self::Genmulti => "genmulti",
             Self::GenmultiTable => "genmulti-table",
+            Self::DrewesHoegberg => "drewes-hoegberg",
         }
     }
 }
@@ -157,6 +161,14 @@ impl Attempt {
         let (outcome, automaton) = match algorithm {
             Algorithm::Genmulti | Algorithm::GenmultiTable => {
                 drive(Genmulti::new(oracle, settings), watch, stop).await?
+            }
+            Algorithm::DrewesHoegberg if settings.sources.mq && settings.sources.eq => {
+                drive(DrewesHoegberg::new(oracle, settings.trace), watch, stop).await?
+            }
+            Algorithm::DrewesHoegberg => {
+                let cause =
+                    "drewes-hoegberg needs both membership and equivalence queries; genmulti does without";
+                return Err(OracleError::Forbidden(cause.into()).into());
             }
         };
         Ok(Report {

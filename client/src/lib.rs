@@ -1,7 +1,9 @@
 //! Oracles and learners for tree automata.
 
+mod asking;
 mod attempt;
 mod cache;
+mod drewes_hoegberg;
 mod genmulti;
 mod learner;
 mod merging;
@@ -15,6 +17,7 @@ pub use arboracle_proto::Reason;
 pub use arboracle_proto::v1::Counts;
 pub use attempt::{Algorithm, Attempt, Outcome, Report};
 pub use cache::Cached;
+pub use drewes_hoegberg::DrewesHoegberg;
 pub use genmulti::{Genmulti, Method, Settings, Sources};
 pub use learner::{LearnError, Learner, Progress};
 pub use merging::{Blue, Merge, Merging, Order};

@@ -1,7 +1,7 @@
 //! What every learner with membership and equivalence queries must do.
 
 use arboracle_automata::Dfta;
-use arboracle_client::{Cached, Genmulti, Learner, Method, Progress, Settings};
+use arboracle_client::{Cached, DrewesHoegberg, Genmulti, Learner, Method, Progress, Settings, Trace};
 use futures::executor::block_on;
 
 use crate::local::{Asked, Local};
@@ -68,4 +68,13 @@ fn the_full_table_ends_with_the_total_automaton_by_every_method() {
             |target, learned| assert!(method == Method::Subtrees || learned.state_count() == index(target)),
         );
     }
+}
+
+#[test]
+fn drewes_hoegberg_ends_with_the_total_automaton() {
+    contract(
+        60,
+        |oracle, target| drive(DrewesHoegberg::new(oracle, Trace::default()), oracle, target),
+        |target, learned| assert_eq!(learned.state_count(), index(target)),
+    );
 }

@@ -1,6 +1,7 @@
 //! The learners, against a teacher in the same process.
 
 mod contract;
+mod drewes_hoegberg;
 mod liars;
 mod local;
 mod settings;
