@@ -1,14 +1,16 @@
 //! The `arboracle` command. Each subcommand is one file with its `Args` and their `run`.
 
-#![allow(dead_code, reason = "the commands that use the shared parts are on their way")]
-
 mod completions;
+mod embedded;
 mod files;
+mod interrupt;
+mod learn;
 mod logging;
 mod output;
 mod remote;
 mod save;
 mod serve;
+mod targets;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -35,6 +37,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Learn(Box<learn::Args>),
+    Targets(targets::Args),
     Inspect(files::inspect::Args),
     Equiv(files::equiv::Args),
     Convert(files::convert::Args),
@@ -47,6 +51,8 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<Exit> {
         match self {
+            Self::Learn(args) => args.run(),
+            Self::Targets(args) => args.run(),
             Self::Inspect(args) => args.run(),
             Self::Equiv(args) => args.run(),
             Self::Convert(args) => args.run(),

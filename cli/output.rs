@@ -20,6 +20,11 @@ pub fn line(line: impl Display) -> anyhow::Result<()> {
     text(format_args!("{line}\n"))
 }
 
+/// Prints a line for people on stderr. If that is closed, there is nobody to tell.
+pub fn note(line: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
 /// Lines up rows of cells in columns, without a final line end.
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
     // Cells may hold other people's text, which must not steer the terminal.

@@ -15,6 +15,7 @@ use crate::{
 
 /// How long an interrupted attempt waits for the ledger's last word.
 const LAST_WORD: Duration = Duration::from_secs(2);
+const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A learner that the command line knows by name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -104,7 +105,7 @@ pub struct Attempt {
 impl Attempt {
     /// Learns a session's target. A learner that ends without an equivalence query is judged by `Finish`.
     ///
-    /// `watch` sees the hypothesis after each round. Once `stop` is ready, the attempt is interrupted.
+    /// `watch` sees the hypothesis a few times a second. Once `stop` is ready, the attempt is interrupted.
     pub async fn run(
         self,
         session: &Session,
@@ -190,7 +191,7 @@ async fn drive(
     mut watch: impl FnMut(&Dfta),
     stop: impl Future<Output = ()>,
 ) -> Result<(Outcome, Dfta), LearnError> {
-    let mut stop = pin!(stop);
+    let (mut stop, mut next_look) = (pin!(stop), Instant::now() + LOOK_INTERVAL);
     let outcome = loop {
         let progress = tokio::select! {
             biased;
@@ -198,7 +199,13 @@ async fn drive(
             progress = learner.step() => progress,
         };
         match progress {
-            Ok(Progress::Learning) => watch(learner.hypothesis()),
+            Ok(Progress::Learning) if Instant::now() < next_look => {}
+            Ok(Progress::Learning) => {
+                // Some learners build their hypothesis on demand, which may take a twentieth of the time.
+                let start = Instant::now();
+                watch(learner.hypothesis());
+                next_look = start + LOOK_INTERVAL.max(20 * start.elapsed());
+            }
             Ok(Progress::Equivalent) => break Outcome::Equivalent,
             Ok(Progress::Unverified) => break Outcome::Unverified,
             Err(LearnError::Oracle(OracleError::OutOfBudget)) => break Outcome::OutOfBudget,

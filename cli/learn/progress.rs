@@ -1,0 +1,45 @@
+//! The progress bar, which shows only on a terminal.
+
+use std::fmt::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use arboracle_automata::Dfta;
+use arboracle_client::Session;
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+
+const REDRAW: Duration = Duration::from_millis(100);
+
+/// Redraws on a thread of its own, so the counts move within a long round too. It vanishes when dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn start(session: Option<Arc<Session>>, is_wanted: bool) -> anyhow::Result<Self> {
+        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        if !is_wanted || bar.is_hidden() {
+            return Ok(Self(ProgressBar::hidden()));
+        }
+        let counts = move |_: &ProgressState, text: &mut dyn Write| {
+            let _ = session.as_deref().map(|session| text.write_str(&charges(session)));
+        };
+        let style = ProgressStyle::with_template("{spinner} {elapsed}  {human_pos} states{counts}")?;
+        bar.set_style(style.with_key("counts", counts));
+        bar.enable_steady_tick(REDRAW);
+        Ok(Self(bar))
+    }
+
+    pub fn show(&self, hypothesis: &Dfta) {
+        self.0.set_position(hypothesis.state_count() as u64);
+    }
+}
+
+/// The counts and, since only a budget gives a run a known length, a bar of what is spent.
+fn charges(session: &Session) -> String {
+    const WIDTH: u128 = 20;
+    let counts = session.counts();
+    let spent = session.target().budget.map(|budget| {
+        let filled = (WIDTH * u128::from(counts.cost) / u128::from(budget.max(1))).min(WIDTH);
+        format!("  {}{} of the budget", "█".repeat(filled as usize), "░".repeat((WIDTH - filled) as usize))
+    });
+    format!("  {} MQs  {} EQs{}", HumanCount(counts.mq), HumanCount(counts.eq), spent.unwrap_or_default())
+}

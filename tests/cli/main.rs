@@ -1,0 +1,7 @@
+//! The real binary, end to end.
+
+mod learn;
+mod meddler;
+mod remote;
+mod session;
+mod support;

@@ -1,0 +1,113 @@
+//! The client library against a real teacher.
+
+use std::sync::Arc;
+
+use arboracle_automata::{Batch, Column, Dfta, Forest, Query, Symbol, format};
+use arboracle_client::{Algorithm, Attempt, Connection, Oracle, RunOptions, SampleKind, Session, Teacher};
+use arboracle_server::{Config, Offer, Server, bundled};
+
+#[path = "../../client/examples/own_learner.rs"]
+#[expect(dead_code, reason = "the example's main is not called here")]
+mod own_learner;
+
+async fn session(offer: Offer) -> (Server, Session) {
+    let name = offer.name.clone();
+    let server = Server::start(Config::embedded(vec![offer])).await.unwrap();
+    let teacher = Teacher::new(&Connection::new(server.url())).unwrap();
+    (server, teacher.start(&name, RunOptions::default()).await.unwrap())
+}
+
+#[track_caller]
+fn assert_counts_agree(session: &Session) {
+    let (sent, ledger) = (session.sent(), session.counts());
+    assert_eq!(
+        [sent.mq, sent.eq, sent.samples, sent.requests],
+        [ledger.mq, ledger.eq, ledger.samples, ledger.requests]
+    );
+}
+
+#[tokio::test]
+async fn the_client_s_count_equals_the_ledger_s() {
+    for name in ["copy", "tomita-7", "well-typed"] {
+        for &algorithm in Algorithm::ALL {
+            let (_server, session) = session(Offer { eq_cost: 20, ..bundled::offer(name).unwrap() }).await;
+            session.sample(SampleKind::Random { seed: 1, trees: 10 }).await.unwrap();
+            Attempt { algorithm, ..Attempt::default() }
+                .run(&session, |_| {}, std::future::pending())
+                .await
+                .unwrap();
+            session.refresh().await.unwrap();
+            assert_counts_agree(&session);
+            assert!(session.sent().eq > 0 && session.sent().samples == 10);
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn repeats_in_a_batch_and_from_fifty_tasks_reach_the_teacher_once() {
+    let (_server, session) = session(bundled::offer("tomita-2").unwrap()).await;
+    let mut forest = Forest::new();
+    let [ab, b, ba] = ["01", "1", "10"]
+        .map(|word| format::parse_term(word, session.alphabet(), &mut forest).unwrap().into());
+    assert_eq!(session.member(&forest, &[ab, ab, b]).await.unwrap(), [false; 3]);
+    let shared = Arc::new((session, forest));
+    let ask =
+        |shared: Arc<(Session, Forest)>| async move { shared.0.member(&shared.1, &[ba]).await.unwrap() };
+    let tasks: tokio::task::JoinSet<_> = (0..50).map(|_| ask(shared.clone())).collect();
+    assert_eq!(tasks.join_all().await, vec![[true]; 50]);
+    assert_eq!((shared.0.counts().mq, shared.0.cache_hits()), (3, 50));
+    assert_counts_agree(&shared.0);
+}
+
+#[tokio::test]
+async fn the_empty_word_is_a_counterexample_whose_label_is_free() {
+    let parse = |text| format::parse_automaton("a", text, None).unwrap();
+    let (_server, session) = session(Offer::new("a-star", parse("accepting: q\nε -> q\nq,a -> q"))).await;
+    let hypothesis = |text| format::parse_hypothesis(text, session.alphabet()).unwrap();
+    let example =
+        session.equivalent(&hypothesis("accepting: q\nε -> p\np,a -> q\nq,a -> q")).await.unwrap().unwrap();
+    assert!(example.member && example.forest.letters(example.tree).is_empty());
+    assert_eq!(session.member(&example.forest, &[example.tree.into()]).await.unwrap(), [true]);
+    // It has fewer states than the last, so it cannot travel as changes.
+    assert!(session.equivalent(&hypothesis("accepting: q\nε -> q\nq,a -> q")).await.unwrap().is_none());
+    assert_eq!((session.counts().mq, session.counts().eq), (0, 2));
+}
+
+#[tokio::test]
+async fn a_batch_past_the_teacher_s_limit_is_answered_in_parts() {
+    let (_server, session) = session(bundled::offer("tomita-1").unwrap()).await;
+    let mut forest = Forest::new();
+    let mut words = vec![forest.word([])];
+    let limit = session.target().limits.unwrap().batch_trees as usize;
+    for number in 0..limit {
+        words.push(forest.add(Symbol::at(1 + number % 2), &[words[number / 2]]));
+    }
+    let answers =
+        session.member(&forest, &words.iter().copied().map(Query::from).collect::<Vec<_>>()).await.unwrap();
+    // In this order, the words of only ones stand at 2ⁿ - 2.
+    assert!(answers.iter().enumerate().all(|(number, &member)| member == (number + 2).is_power_of_two()));
+    assert_eq!((session.counts().mq, session.counts().requests), (limit as u64 + 1, 2));
+}
+
+#[tokio::test]
+async fn questions_over_another_alphabet_are_refused_before_they_are_sent() {
+    let (_server, session) = session(bundled::offer("tomita-1").unwrap()).await;
+    let stranger = Dfta::new(bundled::offer("avl").unwrap().automaton.alphabet().clone());
+    assert!(session.equivalent(&stranger).await.is_err() && session.finish(&stranger).await.is_err());
+    let batch = Batch {
+        symbols: vec![9],
+        children: vec![],
+        columns: vec![Column { frames: vec![], trees: vec![0] }],
+    };
+    assert!(session.member_packed(batch).await.unwrap_err().to_string().contains("unknown symbol"));
+    assert_eq!(session.refresh().await.unwrap().counts.unwrap().requests, 0);
+}
+
+#[tokio::test]
+async fn the_example_learner_solves_the_word_targets() {
+    for offer in bundled::offers().into_iter().filter(|offer| offer.automaton.alphabet().dimension() == 1) {
+        let states = offer.automaton.state_count();
+        let (_server, session) = session(offer).await;
+        assert_eq!(own_learner::learn(&session).await.unwrap().minimise().state_count(), states);
+    }
+}

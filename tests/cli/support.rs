@@ -1,0 +1,69 @@
+//! Running the binary.
+
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+
+/// The binary with these blank-separated arguments, and without the user's `ARBORACLE_` variables.
+pub fn arboracle(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_arboracle"));
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("ARBORACLE_"))
+    {
+        command.env_remove(name);
+    }
+    command
+        .args(arguments.split_whitespace())
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    command
+}
+
+/// A command that has ended.
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Ran {
+    fn from(Output { status, stdout, stderr }: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: status.code(), stdout: text(stdout), stderr: text(stderr) }
+    }
+}
+
+pub fn run(command: &mut Command) -> Ran {
+    command.output().unwrap().into()
+}
+
+pub fn run_with_input(command: &mut Command, input: &str) -> Ran {
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    child.wait_with_output().unwrap().into()
+}
+
+impl Ran {
+    /// The output of a command that must have ended with this status.
+    #[track_caller]
+    pub fn text(self, code: i32) -> String {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        self.stdout
+    }
+
+    /// Likewise as JSON, without `seconds`, so that results compare.
+    #[track_caller]
+    pub fn json(self, code: i32) -> Value {
+        let mut value: Value = serde_json::from_str(&self.text(code)).unwrap();
+        value.as_object_mut().map(|fields| fields.remove("seconds"));
+        value
+    }
+
+    /// Asserts a failure whose message holds `cause`.
+    #[track_caller]
+    pub fn fails_with(self, cause: &str) {
+        assert!(self.code == Some(2) && self.stderr.contains(cause), "expected {cause:?} in {self:#?}");
+    }
+}
