@@ -14,9 +14,20 @@ impl Size {
     /// No tree at all.
     pub const NEVER: Self = Self(u128::MAX);
 
+    /// The size, or the largest `u32` if it is larger.
+    pub fn clamped(self) -> u32 {
+        self.0.try_into().unwrap_or(u32::MAX)
+    }
+
     /// What is left of a tree when a part is cut out, as far as both sizes are exact.
     pub fn without(self, part: Self) -> Self {
         if self < Self::HUGE { Self(self.0 - part.0) } else { self }
+    }
+}
+
+impl From<u32> for Size {
+    fn from(nodes: u32) -> Self {
+        Self(nodes.into())
     }
 }
 

@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use crate::size::Size;
 use crate::{Dfta, State, Symbol, index_type};
@@ -46,9 +47,9 @@ pub(super) struct Facts {
     /// The size of the smallest context that accepts it.
     pub outside: Size,
     /// The steps that read it.
-    pub uses: Vec<u32>,
+    pub uses: SmallVec<[u32; 4]>,
     /// The steps that lead, or once led, to it.
-    makers: Vec<u32>,
+    makers: SmallVec<[u32; 4]>,
 }
 
 /// What some changes did.
@@ -56,6 +57,8 @@ pub(super) struct Facts {
 pub(super) struct Effects {
     /// The inputs of each step whose result changed, with the result before.
     pub steps: Vec<([Item; 2], Item)>,
+    /// The inputs of each new step.
+    pub added: Vec<Item>,
     /// The items whose smallest context shrank.
     pub nearer: Vec<Item>,
     /// The states that turned from accepting to rejecting, or back.
@@ -170,7 +173,7 @@ impl Curried {
     }
 
     fn add_item(&mut self, inside: Size) -> Item {
-        let (uses, makers) = (Vec::new(), Vec::new());
+        let (uses, makers) = (SmallVec::new(), SmallVec::new());
         self.items.push(Facts { accepting: false, inside, outside: Size::NEVER, uses, makers });
         Item::at(self.items.len() - 1)
     }
@@ -188,6 +191,7 @@ impl Curried {
             let number = self.steps.len() as u32;
             self.steps.push(Step { inputs, stated: Item::DEAD, result: Item::DEAD });
             inputs.iter().for_each(|input| self.items[input.index()].uses.push(number));
+            self.effects.added.extend(inputs);
             number
         }) as usize
     }

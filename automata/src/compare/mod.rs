@@ -31,9 +31,10 @@ pub enum Policy {
     },
 }
 
-/// The work allowed for any comparison, and for each child in a rule of either automaton.
+/// The work allowed for any comparison, for each rule of the target, and for each child in a rule of either automaton.
 const BASE_WORK: usize = 16_000_000;
-const WORK_PER_STEP: usize = 32;
+const WORK_PER_TARGET_RULE: usize = 256;
+const WORK_PER_STEP: usize = 16;
 
 /// The smallest tree that exactly one of two automata over equal alphabets accepts, if there is one.
 ///
@@ -45,7 +46,7 @@ pub fn compare(target: &Dfta, hypothesis: &Dfta) -> Result<Option<Counterexample
 }
 
 fn work_limit(target: &Prepared, hypothesis: &Dfta) -> usize {
-    BASE_WORK + WORK_PER_STEP * (target.steps() + steps(hypothesis))
+    target.least_limit() + WORK_PER_STEP * steps(hypothesis)
 }
 
 fn steps(dfta: &Dfta) -> usize {
@@ -115,10 +116,10 @@ impl Comparison {
         let target = self.reference.prepared();
         let mut search = Search::new(target.clone(), &self.hypothesis);
         let answer = search.run(work_limit(target, &self.hypothesis))?;
-        // A kept search has done all that a new one would do. Since it is allowed less than the least limit
+        // A kept search has done all that a new one would do. Since it is allowed only the least limit
         // for this target, it never answers where a new one would give up.
-        let least_limit = BASE_WORK + WORK_PER_STEP * target.steps();
-        let allowance = (BASE_WORK / 32 + 4 * (search.work + steps(&self.hypothesis))).min(least_limit / 2);
+        let allowance =
+            (BASE_WORK / 32 + 4 * (search.work + steps(&self.hypothesis))).min(target.least_limit());
         if !search.saturated && search.work < allowance {
             self.kept = Some((search, allowance));
         }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::curried::Item;
 use super::heap::Heap;
@@ -34,21 +35,35 @@ pub(super) struct Node {
     pub witness: Option<(Piece, [Pair; 2])>,
     pub offers: Heap<Offer>,
     /// The pairs whose witnesses were made from this one's.
-    dependents: Vec<Pair>,
-    /// While it is settled, where it stands in the lists of partners.
-    places: [u32; 2],
+    dependents: SmallVec<[Pair; 4]>,
+    /// While it is settled, its entry in the lists of partners.
+    pub partner: Partner,
+    /// While it is settled, the size up to which it has been combined with the pairs settled before it.
+    pub combined: u32,
+}
+
+/// A settled pair. Lists of them ascend, so that a search can stop at a size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Partner {
+    /// The size of its witness, clamped.
+    pub size: u32,
+    /// How many settlings came before its own.
+    pub age: u32,
+    pub pair: Pair,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Product {
     pub nodes: Vec<Node>,
     numbers: HashMap<[Item; 2], Pair>,
-    /// For each automaton and item, the settled pairs that hold it.
-    partners: [Vec<Vec<Pair>>; 2],
+    /// For each automaton and live item, the settled pairs that hold it.
+    partners: [Vec<SmallVec<[Partner; 1]>>; 2],
+    settlings: u32,
     /// For each item of the hypothesis, all pairs that hold it.
-    holders: Vec<Vec<Pair>>,
+    holders: Vec<SmallVec<[Pair; 4]>>,
     pub pieces: Pieces,
-    /// Unsettled pairs, by a lower bound on a counterexample through them, then by their own size.
+    /// Unsettled pairs, by a lower bound on a counterexample through them, then by their own size. With the size
+    /// zero: settled pairs, by the least size at which they have yet to be combined.
     pub queue: BinaryHeap<Reverse<(Size, Size, Pair)>>,
 }
 
@@ -58,6 +73,7 @@ impl Product {
             nodes: Vec::new(),
             numbers: HashMap::new(),
             partners: [Vec::new(), Vec::new()],
+            settlings: 0,
             holders: Vec::new(),
             pieces: Pieces::new(alphabet),
             queue: BinaryHeap::new(),
@@ -81,8 +97,9 @@ impl Product {
 
     pub fn pair(&mut self, items: [Item; 2]) -> Pair {
         *self.numbers.entry(items).or_insert_with(|| {
-            let (pair, offers, dependents) = (Pair::at(self.nodes.len()), Heap::new(), Vec::new());
-            self.nodes.push(Node { items, witness: None, offers, dependents, places: [0; 2] });
+            let (pair, offers, dependents) = (Pair::at(self.nodes.len()), Heap::new(), SmallVec::new());
+            let partner = Partner { size: 0, age: 0, pair };
+            self.nodes.push(Node { items, witness: None, offers, dependents, partner, combined: 0 });
             list(&mut self.holders, items[HYPOTHESIS]).push(pair);
             pair
         })
@@ -90,23 +107,26 @@ impl Product {
 
     /// The settled pairs that hold an item of one automaton.
     #[inline]
-    pub fn partners(&self, automaton: usize, item: Item) -> &[Pair] {
-        self.partners[automaton].get(item.index()).map_or(&[], Vec::as_slice)
+    pub fn partners(&self, automaton: usize, item: Item) -> &[Partner] {
+        self.partners[automaton].get(item.index()).map_or(&[], SmallVec::as_slice)
     }
 
     /// All pairs that hold an item of the hypothesis.
     pub fn holders(&self, item: Item) -> &[Pair] {
-        self.holders.get(item.index()).map_or(&[], Vec::as_slice)
+        self.holders.get(item.index()).map_or(&[], SmallVec::as_slice)
     }
 
     /// Settles a pair.
     pub fn settle(&mut self, pair: Pair, tree: Piece, inputs: [Pair; 2]) {
         let node = &mut self.nodes[pair.index()];
         node.witness = Some((tree, inputs));
-        for automaton in [TARGET, HYPOTHESIS] {
-            let partners = list(&mut self.partners[automaton], node.items[automaton]);
-            node.places[automaton] = partners.len() as u32;
-            partners.push(pair);
+        node.partner = Partner { size: self.pieces.get(tree).size.clamped(), age: self.settlings, pair };
+        node.combined = 0;
+        self.settlings += 1;
+        for (lists, item) in self.partners.iter_mut().zip(node.items).filter(|&(_, item)| item != Item::DEAD)
+        {
+            let partners = list(lists, item);
+            partners.insert(partners.partition_point(|&other| other < node.partner), node.partner);
         }
         inputs.iter().for_each(|input| self.nodes[input.index()].dependents.push(pair));
     }
@@ -130,20 +150,17 @@ impl Product {
             return;
         }
         retracted.push(pair);
-        let Node { items, places, .. } = *self.node(pair);
-        for automaton in [TARGET, HYPOTHESIS] {
-            let partners = &mut self.partners[automaton][items[automaton].index()];
-            partners.swap_remove(places[automaton] as usize);
-            if let Some(moved) = partners.get(places[automaton] as usize) {
-                self.nodes[moved.index()].places[automaton] = places[automaton];
-            }
+        let Node { items, partner, .. } = *self.node(pair);
+        for (lists, item) in self.partners.iter_mut().zip(items).filter(|&(_, item)| item != Item::DEAD) {
+            let partners = &mut lists[item.index()];
+            partners.remove(partners.partition_point(|&other| other < partner));
         }
     }
 }
 
-fn list(lists: &mut Vec<Vec<Pair>>, item: Item) -> &mut Vec<Pair> {
+fn list<List: Clone + Default>(lists: &mut Vec<List>, item: Item) -> &mut List {
     if lists.len() <= item.index() {
-        lists.resize(item.index() + 1, Vec::new());
+        lists.resize(item.index() + 1, List::default());
     }
     &mut lists[item.index()]
 }

@@ -61,9 +61,9 @@ fn the_counterexample_is_the_least_of_all_trees() {
 #[test]
 fn changes_give_the_same_answers_as_whole_hypotheses() {
     for_cases(300, |alphabet, rng| {
-        let (dimension, states) = (alphabet.dimension(), rng.random_range(3..12));
+        let (dimension, states) = (alphabet.dimension(), rng.random_range(3..40));
         let ranks = alphabet.ranks()[alphabet.hidden_nodes()..].to_vec();
-        let transitions = Some(states + rng.random_range(0..=states));
+        let transitions = Some(states + rng.random_range(0..=states) / [1, 10][rng.random_range(0..2)]);
         let target = generate(&Spec { dimension, states, ranks, transitions }, rng)
             .unwrap_or_else(|_| any_dfta(alphabet, 5, rng).minimise());
         let mut comparison = Comparison::new(Arc::new(Reference::new(target.clone())));
@@ -209,8 +209,20 @@ fn counter(period: usize) -> Dfta {
 
 #[test]
 fn a_quadratic_product_meets_the_work_limit() {
-    assert_eq!(compare(&counter(2000), &counter(2001)).unwrap_err(), WorkLimit);
+    assert_eq!(compare(&counter(1200), &counter(1201)).unwrap_err(), WorkLimit);
     assert!(compare(&counter(200), &counter(201)).unwrap().is_none());
+}
+
+#[test]
+fn the_work_limit_does_not_depend_on_earlier_hypotheses() {
+    // The search that a rejecting state cuts short is kept, and has done a part of the work already.
+    let mut comparison = Comparison::new(Arc::new(Reference::new(counter(1200))));
+    let mut cut_short = counter(1201);
+    cut_short.set_accepting(State(1200), false);
+    for (hypothesis, is_answered) in [(cut_short, true), (counter(1201), false)] {
+        comparison.apply(&hypothesis.changes_since(comparison.hypothesis()).unwrap());
+        assert_eq!(comparison.counterexample(Policy::Smallest).is_ok(), is_answered);
+    }
 }
 
 #[test]

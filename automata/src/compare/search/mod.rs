@@ -4,21 +4,19 @@
 //! contexts. Each pair keeps the offers made to it. A change unsettles only the pairs whose witnesses used it,
 //! and they take their next best offers, so the work follows the size of the change.
 
+mod offers;
+
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::WorkLimit;
-use super::curried::{Curried, Item};
-use super::heap::Heap;
-use super::pieces::Piece;
-use super::product::{HYPOTHESIS, Offer, Pair, Product, TARGET};
+use crate::compare::curried::{Curried, Item};
+use crate::compare::heap::Heap;
+use crate::compare::pieces::Piece;
+use crate::compare::product::{HYPOTHESIS, Offer, Pair, Product, TARGET};
+use crate::compare::{BASE_WORK, WORK_PER_STEP, WORK_PER_TARGET_RULE, WorkLimit};
 use crate::groups::Groups;
 use crate::size::Size;
 use crate::{Counterexample, Dfta};
-
-/// The work that an offer and a pair count as, roughly by their memory. A look at a step counts as 1.
-const OFFER_WORK: usize = 3;
-const PAIR_WORK: usize = 8;
 
 /// A target, prepared for any number of searches.
 #[derive(Debug)]
@@ -26,6 +24,7 @@ pub(crate) struct Prepared {
     curried: Curried,
     /// For each item, the steps that start its smallest accepting contexts.
     tight: Groups<u32>,
+    rules: usize,
 }
 
 impl Prepared {
@@ -34,12 +33,12 @@ impl Prepared {
         let sides = curried.steps.iter().zip(0..).flat_map(|step| [(step, 0), (step, 1)]);
         let tight = sides.filter(|&((step, _), side)| curried.is_tight(step.inputs, step.result, side));
         let tight = Groups::new(curried.items.len(), tight.map(|((s, n), side)| (s.inputs[side].index(), n)));
-        Self { curried, tight }
+        Self { curried, tight, rules: target.rule_count() }
     }
 
-    /// A measure of the target's size.
-    pub(super) fn steps(&self) -> usize {
-        self.curried.steps.len() + self.curried.items.len()
+    /// The most work that any hypothesis may take, before what its own size earns.
+    pub(super) fn least_limit(&self) -> usize {
+        BASE_WORK + WORK_PER_TARGET_RULE * self.rules + WORK_PER_STEP * self.curried.items.len()
     }
 }
 
@@ -74,7 +73,8 @@ impl Search {
         };
         for item in std::iter::once(Item::NOTHING).chain(hypothesis.alphabet().symbols().map(Item::bare)) {
             let pair = search.product.pair([item; 2]);
-            search.settle(pair, Piece::axiom(item), [pair; 2]);
+            search.product.settle(pair, Piece::axiom(item), [pair; 2]);
+            search.combine(pair, Size::NEVER);
         }
         search
     }
@@ -98,12 +98,19 @@ impl Search {
                 self.product.queue.peek().filter(|e| (e.0.0, e.0.1) == key)
             {
                 self.product.queue.pop();
-                level.extend(self.choose(pair, key).map(|offer| (pair, offer)));
+                if key.1 == Size::ZERO {
+                    self.combine(pair, key.0);
+                    self.check(limit)?;
+                } else {
+                    level.extend(self.choose(pair, key).map(|offer| (pair, offer)));
+                }
             }
             for (pair, Offer { joint, inputs }) in level.drain(..) {
                 if self.product.tree(pair).is_none() {
                     let tree = self.product.pieces.store(joint);
-                    self.settle(pair, tree, inputs);
+                    self.product.settle(pair, tree, inputs);
+                    self.note_disagreement(pair);
+                    self.combine(pair, key.0);
                     self.check(limit)?;
                 }
             }
@@ -112,25 +119,20 @@ impl Search {
 
     /// Roughly the bytes that it takes, but for the target's.
     pub fn footprint(&self) -> usize {
-        32 * self.work + 200 * (self.hypothesis.items.len() + self.hypothesis.steps.len())
+        24 * self.work + 200 * (self.hypothesis.items.len() + self.hypothesis.steps.len())
     }
 
     /// Carries the hypothesis's changes into the product.
     fn repair(&mut self, limit: usize) -> Result<(), WorkLimit> {
         let effects = self.hypothesis.settle();
+        // A new search would look at each new step from each of these pairs.
+        self.work +=
+            effects.added.iter().map(|&item| self.product.partners(HYPOTHESIS, item).len()).sum::<usize>();
         for (inputs, before) in effects.steps {
-            let [lefts, rights] = inputs.map(|item| self.product.partners(HYPOTHESIS, item));
-            self.work += 2 + lefts.len() * rights.len();
+            let [lefts, rights] = inputs.map(|item| self.product.partners(HYPOTHESIS, item).len());
+            self.work += 1 + lefts * rights / 8;
             self.check(limit)?;
-            let after = self.hypothesis.next(inputs);
-            for inputs in lefts.iter().flat_map(|&left| rights.iter().map(move |&right| [left, right])) {
-                let result = self.target.curried.next(self.items(inputs, TARGET));
-                let rests_on_it =
-                    |&pair: &Pair| self.product.node(pair).witness.is_some_and(|w| w.1 == inputs);
-                self.doubted.extend(self.product.find([result, before]).filter(rests_on_it));
-                self.found.push((inputs, [result, after]));
-            }
-            self.make_offers();
+            self.redirect(inputs, before);
         }
         for item in effects.nearer {
             self.work += self.product.holders(item).len();
@@ -141,7 +143,7 @@ impl Search {
         for item in effects.flipped {
             self.work += self.product.partners(HYPOTHESIS, item).len();
             for partner in 0..self.product.partners(HYPOTHESIS, item).len() {
-                self.note_disagreement(self.product.partners(HYPOTHESIS, item)[partner]);
+                self.note_disagreement(self.product.partners(HYPOTHESIS, item)[partner].pair);
             }
         }
         Ok(())
@@ -186,67 +188,6 @@ impl Search {
             }
             let Product { nodes, pieces, .. } = &mut self.product;
             nodes[pair.index()].offers.pop(|a, b| pieces.order(&a.joint, &b.joint).is_lt());
-        }
-    }
-
-    /// Settles a pair, and combines it with every settled pair that either automaton reads beside it.
-    fn settle(&mut self, pair: Pair, tree: Piece, inputs: [Pair; 2]) {
-        self.product.settle(pair, tree, inputs);
-        self.note_disagreement(pair);
-        let items = self.product.node(pair).items;
-        let automata = [&self.target.curried, &self.hypothesis];
-        for automaton in [TARGET, HYPOTHESIS] {
-            let uses = match items {
-                [item, Item::DEAD] if automaton == TARGET => &self.target.tight[item.index()],
-                _ => &automata[automaton].facts(items[automaton]).uses[..],
-            };
-            self.work += uses.len();
-            let steps = uses.iter().map(|&step| automata[automaton].steps[step as usize]);
-            for step in steps.filter(|step| step.result != Item::DEAD) {
-                let beside = usize::from(step.inputs[0] == items[automaton]);
-                for &partner in self.product.partners(automaton, step.inputs[beside]) {
-                    let (mut inputs, mut results) = ([pair; 2], [step.result; 2]);
-                    inputs[beside] = partner;
-                    results[1 - automaton] = automata[1 - automaton].next(self.items(inputs, 1 - automaton));
-                    // What both automata can read was found through the target.
-                    if automaton == TARGET || results[TARGET] == Item::DEAD {
-                        self.found.push((inputs, results));
-                    }
-                }
-            }
-        }
-        self.make_offers();
-    }
-
-    fn make_offers(&mut self) {
-        while let Some((inputs, results)) = self.found.pop() {
-            self.work += OFFER_WORK;
-            // Above a tree that the hypothesis cannot complete, only the target's smallest contexts matter.
-            let (hypothesis, target) = (self.items(inputs, HYPOTHESIS), self.items(inputs, TARGET));
-            let matters = |side: usize| {
-                hypothesis[side] != Item::DEAD || self.target.curried.is_tight(target, results[TARGET], side)
-            };
-            if let [Some(left), Some(right)] = inputs.map(|input| self.product.tree(input))
-                && results != [Item::DEAD; 2]
-                && (0..2).all(matters)
-            {
-                self.offer(results, Offer { joint: self.product.pieces.join([left, right]), inputs });
-            }
-        }
-    }
-
-    fn offer(&mut self, items: [Item; 2], offer: Offer) {
-        let known = self.product.nodes.len();
-        let pair = self.product.pair(items);
-        self.work += PAIR_WORK * (self.product.nodes.len() - known);
-        let Product { nodes, pieces, .. } = &mut self.product;
-        let node = &mut nodes[pair.index()];
-        if node.offers.push(offer, |a, b| pieces.order(&a.joint, &b.joint).is_lt()) {
-            match node.witness {
-                None => self.enqueue(pair),
-                Some(_) if offer.joint.size != Size::HUGE => self.doubted.push(pair),
-                Some(_) => {}
-            }
         }
     }
 
