@@ -44,7 +44,7 @@ impl<'o, O: Oracle> DrewesHoegberg<'o, O> {
         self.hypothesis = self.table.synthesise();
         let states = self.hypothesis.state_count();
         let Some(found) = self.oracle.equivalent(&self.hypothesis).await? else {
-            self.trace.say(|| format!("EXTEND: the hypothesis of {states} states is right"));
+            self.trace.say(|| format!("EXTEND: the {states}-state hypothesis is right"));
             return Ok(None);
         };
         let tree = self.table.forest.import(&found.forest, found.tree);
@@ -59,7 +59,7 @@ impl<'o, O: Oracle> DrewesHoegberg<'o, O> {
         self.trace.say(|| {
             let verdict = if found.member { "rejects" } else { "accepts" };
             format!(
-                "EXTEND: the hypothesis of {states} states wrongly {verdict} {}",
+                "EXTEND: the {states}-state hypothesis wrongly {verdict} {}",
                 self.table.names().tree(tree)
             )
         });

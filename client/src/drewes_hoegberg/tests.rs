@@ -53,7 +53,7 @@ fn a_run_on_the_copy_language_follows_the_example() {
     let steps: Vec<&str> = steps.iter().filter(|step| !step.starts_with(' ')).map(String::as_str).collect();
 
     // The report goes from T1 to T2 in one call, but EXTRACT adds one row at a time.
-    let t_b = "EXTEND: the hypothesis of 1 states wrongly rejects f(3: g(b,f(b)))";
+    let t_b = "EXTEND: the 1-state hypothesis wrongly rejects f(3: g(b,f(b)))";
     let to_t2 =
         ["INIT: a joins S", t_b, "EXTRACT: g joins S", t_b, "EXTRACT: b joins S", t_b, "EXTRACT: f joins S"];
     assert_eq!(steps[..7], to_t2);
@@ -65,7 +65,7 @@ fn a_run_on_the_copy_language_follows_the_example() {
         procedures.join(" "),
         "RESOLVE RESOLVE RESOLVE EXTEND EXTRACT RESOLVE EXTEND EXTRACT RESOLVE EXTEND"
     );
-    assert!(steps[11].starts_with("EXTEND: the hypothesis of 5 states"));
+    assert!(steps[11].starts_with("EXTEND: the 5-state hypothesis"));
     assert_eq!((learner.table.members.len(), learner.table.columns.len()), (7, 6));
     assert!(compare(&teacher.0, learner.hypothesis()).unwrap().is_none());
 }
