@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use arboracle_automata::format::{self, Format};
 use arboracle_automata::{Alphabet, Dfta};
+use tempfile::NamedTempFile;
 
 use crate::output;
 
@@ -37,21 +38,19 @@ impl Destination {
     /// Fails now if an automaton over this alphabet could not be written later.
     pub fn check(&self, alphabet: &Arc<Alphabet>) -> anyhow::Result<()> {
         format::write_automaton(&Dfta::new(alphabet.clone()), self.format).with_context(|| self.failure())?;
-        anyhow::ensure!(
-            self.is_stdout() || folder(&self.path).is_dir(),
-            "{}: no such folder",
-            self.failure()
-        );
-        Ok(())
+        if self.is_stdout() {
+            Ok(())
+        } else {
+            Opened::new(&self.path).map(drop).with_context(|| self.failure())
+        }
     }
 
     pub fn write(&self, dfta: &Dfta) -> anyhow::Result<()> {
-        self.check(dfta.alphabet())?;
-        let text = format::write_automaton(dfta, self.format)?;
+        let text = format::write_automaton(dfta, self.format).with_context(|| self.failure())?;
         if self.is_stdout() {
             output::text(text)
         } else {
-            replace(&self.path, &text).with_context(|| self.failure())
+            Opened::new(&self.path).and_then(|opened| opened.write(&text)).with_context(|| self.failure())
         }
     }
 
@@ -60,23 +59,40 @@ impl Destination {
     }
 }
 
-fn folder(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+enum Opened {
+    /// A new file beside the one that it will replace.
+    Replacement(NamedTempFile, PathBuf),
+    /// A device or a pipe, which cannot be replaced.
+    Stream(PathBuf),
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        // A device or a pipe cannot be replaced.
-        return fs::write(path, text);
+impl Opened {
+    fn new(path: &Path) -> io::Result<Self> {
+        let old = fs::metadata(path).ok();
+        match &old {
+            Some(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Some(old) if !old.is_file() => return Ok(Self::Stream(path.to_owned())),
+            Some(old) if old.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+            _ => {}
+        }
+        // Renaming over a symbolic link would replace the link, not the file that it names.
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().unwrap_or(&path);
+        let new = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
+        if let Some(old) = old {
+            new.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(Self::Replacement(new, path))
     }
-    // Renaming over a symbolic link would replace the link, not the file that it names.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let mut new = tempfile::Builder::new().make_in(folder(&path), |name| fs::File::create_new(name))?;
-    if let Some(old) = old {
-        new.as_file().set_permissions(old.permissions())?;
+
+    fn write(self, text: &str) -> io::Result<()> {
+        match self {
+            Self::Stream(path) => fs::write(path, text),
+            Self::Replacement(mut new, path) => {
+                new.write_all(text.as_bytes())?;
+                new.as_file().sync_all()?;
+                new.persist(path).map(drop).map_err(|failure| failure.error)
+            }
+        }
     }
-    new.write_all(text.as_bytes())?;
-    new.as_file().sync_all()?;
-    new.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -44,7 +44,7 @@ impl Args {
             let size = Size::of(&dfta);
             let text = || {
                 format!(
-                    "wrote {}: {} states, {} transitions",
+                    "wrote {} (states: {}, transitions: {})",
                     self.output.display(),
                     size.states,
                     size.transitions

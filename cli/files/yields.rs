@@ -73,9 +73,9 @@ impl Args {
         if self.style.json {
             return self.style.print(&json!({ "yields": listing.yields, "exact": listing.is_exact }), || "");
         } else if !listing.is_exact {
-            tracing::warn!("the search met one of its bounds, so yields may be missing");
+            output::note("the search met one of its bounds, so yields may be missing");
         } else if listing.yields.is_empty() {
-            tracing::warn!("the automaton accepts no tree that has a yield");
+            output::note("the automaton accepts no tree that has a yield");
         }
         listing.strings().iter().try_for_each(output::line)
     }

@@ -1,5 +1,6 @@
 //! The real binary, end to end.
 
+mod files;
 mod learn;
 mod meddler;
 mod remote;
