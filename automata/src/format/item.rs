@@ -11,8 +11,9 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
-use super::error::{FormatError, Result};
+use super::error::{ErrorKind, FormatError, Result};
 use super::scanner::Scanner;
+use super::term::MAX_TERM_NODES;
 use crate::structure::{Link, Structure};
 use crate::{Alphabet, Shape};
 
@@ -76,6 +77,10 @@ impl<'a> Item<'a> {
             } else {
                 return Ok(item);
             };
+            if item.nodes.len() as u64 == MAX_TERM_NODES {
+                let message = format!("the term has more than the limit of {MAX_TERM_NODES} nodes");
+                return Err(FormatError::new(ErrorKind::Limit, message).at(scanner.text, offset));
+            }
             let link = item.link(node, k).map_err(|message| scanner.error_at(offset, message))?;
             let is_listed = open.last().is_some_and(|group| group.is_list);
             node = item.nodes.push(read_atom(skip_space(scanner)?, is_listed)?, link);

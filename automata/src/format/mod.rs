@@ -128,7 +128,11 @@ pub fn parse_automaton(name: &str, text: &str, format: Option<Format>) -> Result
         Format::Dot => dot::read(scanner),
         Format::Json => json::read(scanner.text),
     };
-    draft.and_then(draft::Draft::minimise).map_err(|error| error.in_file(name))
+    let explain = |error| match parse_sample(text, SampleAlphabet::Own) {
+        Ok(_) => FormatError::new(ErrorKind::Unsupported, "this is a sample of examples, not an automaton"),
+        Err(_) => error,
+    };
+    draft.map_err(explain).and_then(draft::Draft::minimise).map_err(|error| error.in_file(name))
 }
 
 /// A deterministic automaton over a known alphabet, from `.fta` text. It is not minimised.

@@ -8,7 +8,7 @@ use super::symbols::{Symbols, push_atom, write_node};
 use crate::structure::Structure;
 use crate::{Alphabet, Context, Forest, Frame, Label, Symbol, Tree};
 
-/// The most nodes that a tree may have to be written out.
+/// The most nodes that a tree may have to be read or written as a term.
 pub const MAX_TERM_NODES: u64 = 2_000_000;
 
 /// Stands for the hole while a context is written.

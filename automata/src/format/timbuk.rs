@@ -47,7 +47,7 @@ struct Transition<'a> {
 
 /// Whether a text starts with a Timbuk section.
 pub(super) fn is_timbuk(mut scanner: Scanner<'_>) -> bool {
-    skip_space(&mut scanner).is_ok_and(|scanner| section(scanner).is_some())
+    skip_space(&mut scanner).is_ok_and(|scanner| section(scanner, None).is_some())
 }
 
 pub(super) fn read(mut scanner: Scanner<'_>) -> Result<Draft<'_>> {
@@ -56,7 +56,7 @@ pub(super) fn read(mut scanner: Scanner<'_>) -> Result<Draft<'_>> {
     let (mut current, mut has_final, mut has_transitions) = (None, false, false);
     while !skip_space(&mut scanner)?.is_done() {
         let offset = scanner.offset;
-        match (section(&mut scanner), current) {
+        match (section(&mut scanner, current), current) {
             (Some(Section::Automaton), _) if has_transitions => {
                 return Err(scanner.error_at(offset, "a second automaton starts here, but a file holds one"));
             }
@@ -90,7 +90,7 @@ pub(super) fn read(mut scanner: Scanner<'_>) -> Result<Draft<'_>> {
 }
 
 fn skip_space<'s, 'a>(scanner: &'s mut Scanner<'a>) -> Result<&'s mut Scanner<'a>> {
-    scanner.skip_space(&["%", "# "], Some(("(*", "*)")))
+    scanner.skip_space(&["%"], Some(("(*", "*)")))
 }
 
 /// Whether what was just read is followed by what follows a symbol.
@@ -107,11 +107,14 @@ fn eat_separator(scanner: &mut Scanner<'_>) -> bool {
 }
 
 /// Reads a section's keyword. So that states may have such names, most count only at the start of a line.
-fn section(scanner: &mut Scanner<'_>) -> Option<Section> {
+fn section(scanner: &mut Scanner<'_>, current: Option<Section>) -> Option<Section> {
     let mut ahead = *scanner;
     let word = ahead.take_while(char::is_alphabetic);
     let &(keyword, section) = SECTIONS.iter().find(|(keyword, _)| keyword.eq_ignore_ascii_case(word))?;
-    if section == Section::FinalStates {
+    let lists_states = matches!(current, Some(Section::States | Section::FinalStates));
+    if section == Section::Other && lists_states && word != "Description" {
+        return None;
+    } else if section == Section::FinalStates {
         ahead.take_while(char::is_whitespace);
         ahead.take_while(char::is_alphabetic).eq_ignore_ascii_case("States").then_some(())?;
     }
@@ -260,7 +263,8 @@ pub(super) fn write(dfta: &Dfta) -> Result<String> {
 }
 
 fn write_name(name: &str) -> String {
-    let is_bare =
-        !name.is_empty() && bare_length(name) == name.len() && section(&mut Scanner::new(name)).is_none();
+    let is_bare = !name.is_empty()
+        && bare_length(name) == name.len()
+        && section(&mut Scanner::new(name), None).is_none();
     if is_bare { name.to_owned() } else { quote(name) }
 }

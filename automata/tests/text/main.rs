@@ -1,5 +1,11 @@
 //! Shapes, terms, file formats, yields and the bundled targets.
 
+mod catalogue;
+mod dialects;
+mod faults;
+mod round_trips;
+mod samples;
 mod shapes;
 mod support;
+mod terms;
 mod yields;

@@ -1,6 +1,6 @@
 //! Short ways to load automata and to ask about them.
 
-use arboracle_automata::{Dfta, Forest, format};
+use arboracle_automata::{Dfta, Forest, compare, format, on_one_alphabet};
 
 pub const TARGETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../server/targets");
 
@@ -25,4 +25,16 @@ pub fn words(letters: &str, longest: usize) -> Vec<String> {
         Some(words.iter().flat_map(|word| letters.chars().map(move |c| format!("{word}{c}"))).collect())
     };
     std::iter::successors(Some(vec![String::new()]), longer).take(longest + 1).flatten().collect()
+}
+
+pub fn are_equivalent(one: &Dfta, other: &Dfta) -> bool {
+    let (one, other) = on_one_alphabet(one, other).unwrap();
+    compare(&one, &other).unwrap().is_none()
+}
+
+/// A text as editors on other systems save it.
+pub fn resaved(text: &str) -> [String; 5] {
+    let ends = ["\r\n", "\r", " \t\n\n"].map(|end| text.replace('\n', end));
+    let [crlf, cr, padded] = ends;
+    [crlf, cr, padded, format!("\u{feff}{text}"), text.trim_end().to_owned()]
 }

@@ -1,0 +1,63 @@
+//! The Abbadingo format: a header, then a label, a length and the letters in each row.
+
+use std::sync::Arc;
+
+use super::Reader;
+use crate::Alphabet;
+use crate::format::error::Result;
+use crate::format::item::skip_space;
+use crate::format::scanner::Scanner;
+
+/// The largest alphabet that an Abbadingo header declares in full.
+const MAX_DECLARED_LETTERS: u64 = 1 << 16;
+
+impl<'a> Reader<'a> {
+    pub(super) fn abbadingo(&mut self, mut scanner: Scanner<'a>) -> Result<()> {
+        let header = scanner;
+        let promised = scanner.number("the number of rows")?;
+        let size = scanner.skip_blanks().number("the size of the alphabet")?;
+        scanner.eat(":0");
+        if !scanner.skip_blanks().at_line_end() {
+            return Err(
+                header.error("an Abbadingo header has just the number of rows and the size of the alphabet")
+            );
+        }
+        let mut rows = 0;
+        let mut letters = Vec::new();
+        while !skip_space(&mut scanner)?.is_done() {
+            let start = scanner;
+            let label = match scanner.take_while(|c| !c.is_whitespace()) {
+                "1" => Some(true),
+                "0" => Some(false),
+                "-1" => None,
+                _ => return Err(start.expected("the label `1`, `0` or `-1`")),
+            };
+            let length = scanner.skip_blanks().number("the length of the word")?;
+            if self.letters.is_empty() && scanner.skip_blanks().peek().is_some_and(|c| c.is_ascii_digit()) {
+                self.declare_numbers(size);
+            }
+            self.read_tokens(&mut scanner, &mut letters, &['/', ':'])?;
+            if letters.len() as u64 != length {
+                return Err(
+                    start.error(format_args!("the row states {length} letters and has {}", letters.len()))
+                );
+            }
+            let word = self.file.sample.forest.word(letters.drain(..));
+            self.add(start, word, label)?;
+            rows += 1;
+        }
+        if rows != promised {
+            return Err(
+                header.error(format_args!("the header states {promised} rows, and the file has {rows}"))
+            );
+        }
+        Ok(())
+    }
+
+    /// Makes the alphabet 0, 1, 2 and so on, whatever the order of the rows.
+    fn declare_numbers(&mut self, size: u64) {
+        if self.file.alphabet.len() == 1 && !self.is_fixed && size <= MAX_DECLARED_LETTERS {
+            self.file.alphabet = Arc::new(Alphabet::words((0..size).map(|letter| letter.to_string())));
+        }
+    }
+}
