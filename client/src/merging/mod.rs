@@ -5,7 +5,7 @@ mod classes;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use arboracle_automata::{Alphabet, Dfta, Forest, Sample, State, Symbol, Tree};
 use hashbrown::HashMap;
@@ -66,17 +66,15 @@ struct Candidate {
 
 /// The subtree automaton of a sample's members, merged so that it never accepts a non-member of the sample.
 pub struct Merging {
-    alphabet: Arc<Alphabet>,
     order: Order,
     classes: Classes,
     reds: Vec<Red>,
     states: HashMap<Tree, State>,
     blues: BTreeMap<Blue, Candidate>,
-    /// The left-hand sides that have been merged or promoted, and their targets.
-    settled: Vec<(Blue, State)>,
+    merges: usize,
     /// The RED trees, and the BLUE ones that have been shown.
     forest: Forest,
-    automaton: OnceLock<Dfta>,
+    automaton: Dfta,
 }
 
 impl Merging {
@@ -85,8 +83,9 @@ impl Merging {
         let classes = Classes::new(&alphabet, sample)?;
         let leaves: Vec<Tree> =
             alphabet.symbols().filter_map(|symbol| classes.forest().find(symbol, &[])).collect();
-        let (reds, states, blues, settled, forest, automaton) = Default::default();
-        let mut merging = Self { alphabet, order, classes, reds, states, blues, settled, forest, automaton };
+        let (reds, states, blues, forest) = Default::default();
+        let automaton = Dfta::new(alphabet);
+        let mut merging = Self { order, classes, reds, states, blues, merges: 0, forest, automaton };
         merging.update(leaves);
         if let Some(least) = merging.blues.keys().next().cloned() {
             merging.promote(least);
@@ -110,6 +109,7 @@ impl Merging {
                 return Some(blue);
             };
             let tree = self.tree(&blue);
+            self.merges += 1;
             self.settle(blue, State::at(red), changed);
             on_merge(Merge { forest: &self.forest, blue: tree, red: self.reds[red].tree, evidence });
         }
@@ -117,7 +117,8 @@ impl Merging {
 
     /// Makes the tree that [`merge_next`](Self::merge_next) gave RED, and gives it as a tree of [`forest`](Self::forest).
     pub fn promote(&mut self, blue: Blue) -> Tree {
-        let (class, state) = (self.classes.class(self.blues[&blue].member), State::at(self.reds.len()));
+        let class = self.classes.class(self.blues[&blue].member);
+        let state = self.automaton.add_state(self.classes.accepts(class));
         let tree = self.tree(&blue);
         self.reds.push(Red { class, depth: blue.depth, tree });
         self.states.insert(class, state);
@@ -131,37 +132,18 @@ impl Merging {
         &self.forest
     }
 
-    /// The merged automaton, which agrees with the sample at every stage. Building it takes a pass over the sample.
+    /// The RED part of the merged automaton. It never accepts a non-member, and in the end it accepts every member.
     pub fn automaton(&self) -> &Dfta {
-        self.automaton.get_or_init(|| {
-            let (classes, sample) = (&self.classes, self.classes.forest());
-            let is_open =
-                |&tree: &Tree| classes.class(tree) == tree && classes.is_state(tree) && !classes.is_red(tree);
-            let open: Vec<Tree> = sample.trees().filter(is_open).collect();
-            let mut dfta = Dfta::new(self.alphabet.clone());
-            let all = self.reds.iter().map(|red| red.class).chain(open.iter().copied());
-            let states: HashMap<Tree, State> =
-                all.map(|class| (class, dfta.add_state(classes.accepts(class)))).collect();
-            for (side, target) in &self.settled {
-                dfta.set(side.symbol, &side.children, *target);
-            }
-            // All trees of a class that is not RED have one left-hand side.
-            for class in open {
-                let children = sample.children(class).iter().map(|&child| states[&classes.class(child)]);
-                dfta.set(sample.symbol(class), &children.collect::<Vec<_>>(), states[&class]);
-            }
-            dfta
-        })
+        &self.automaton
     }
 
     /// The least BLUE tree that fits no RED one or, if all fit, the pair with the most evidence.
     fn best_by_evidence(&mut self) -> Option<(Blue, Option<State>)> {
-        let merges = self.settled.len() - self.reds.len();
         let mut best: Option<(u32, &Blue, State)> = None;
         for (blue, candidate) in self.blues.iter_mut().take(WINDOW) {
             let class = self.classes.class(candidate.member);
             let mut score = |red: State| self.classes.score(self.reds[red.index()].class, class);
-            if std::mem::replace(&mut candidate.counted_at, merges) != merges {
+            if std::mem::replace(&mut candidate.counted_at, self.merges) != self.merges {
                 candidate.fits.retain_mut(|(red, evidence)| score(*red).map(|new| *evidence = new).is_some());
             }
             let untried =
@@ -186,21 +168,19 @@ impl Merging {
 
     fn settle(&mut self, blue: Blue, target: State, changed: Vec<Tree>) {
         self.blues.remove(&blue);
-        self.settled.push((blue, target));
-        self.automaton.take();
+        self.automaton.set(blue.symbol, &blue.children, target);
         self.update(changed);
     }
 
-    /// UPDATE: makes those of these trees BLUE that are unmerged states over RED children.
+    /// UPDATE, for trees whose classes changed: a RED one may accept now, and a state over RED children is BLUE.
     fn update(&mut self, trees: Vec<Tree>) {
         let (classes, sample) = (&self.classes, self.classes.forest());
         for member in trees {
             let class = classes.class(member);
             let children = || sample.children(member).iter().map(|&child| classes.class(child));
-            if classes.is_state(class)
-                && !classes.is_red(class)
-                && children().all(|child| classes.is_red(child))
-            {
+            if classes.is_red(class) {
+                self.automaton.set_accepting(self.states[&class], classes.accepts(class));
+            } else if classes.is_state(class) && children().all(|child| classes.is_red(child)) {
                 let children: Vec<State> = children().map(|child| self.states[&child]).collect();
                 let depth =
                     children.iter().map(|child| self.reds[child.index()].depth + 1).max().unwrap_or(0);
