@@ -13,6 +13,6 @@ pub(crate) fn now_ms() -> i64 {
 }
 
 /// Milliseconds since 1970 UTC in the form of RFC 3339.
-pub(crate) fn time_text(ms: i64) -> String {
+pub fn time_text(ms: i64) -> String {
     Timestamp::from_millisecond(ms).map_or_else(|_| ms.to_string(), |time| time.to_string())
 }

@@ -3,7 +3,7 @@
 use arboracle_proto::v1;
 use serde::Serialize;
 
-use crate::clock::time_text;
+pub use crate::clock::time_text;
 
 /// A run as one flat row.
 #[derive(Clone, Debug, Default, Serialize)]
