@@ -14,7 +14,7 @@ use crate::remote::Remote;
 
 /// Export the runs in a teacher's ledger, show one's transcript, or void one
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(mut_args(|option| option.global(true)), after_help = "\
 These commands need the admin token.
 
 Examples:

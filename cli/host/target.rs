@@ -17,7 +17,7 @@ use crate::remote::Remote;
 
 /// Add, schedule and retire the targets of a running teacher
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(mut_args(|option| option.global(true)), after_help = "\
 These commands need the admin token. Only a target's times can change once it is added.
 
 Examples:

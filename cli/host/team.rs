@@ -15,7 +15,7 @@ use crate::remote::Remote;
 
 /// Add teams, and replace or revoke their tokens
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(mut_args(|option| option.global(true)), after_help = "\
 These commands need the admin token. A team's token is shown once: the server keeps only its hash.
 
 Examples:

@@ -1,0 +1,65 @@
+//! Limits for each team, and what operators watch.
+
+use arboracle_proto::Reason;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
+
+use crate::support::{ADMIN_TOKEN, Ledger, Teacher, refusal, word};
+
+#[tokio::test]
+async fn a_team_that_sends_too_fast_is_told_to_slow_down_and_others_are_not() {
+    let teacher = Ledger::new().await.serve_with(|config| config.limits.rate = 10).await;
+    let (red, blue) = (teacher.team("red").await.start("thirds").await, teacher.team("blue").await);
+    let answers = futures::future::join_all((0..100).map(async |number| red.member(&[&word(number)]).await)).await;
+    let (answered, refused): (Vec<_>, Vec<_>) = answers.into_iter().partition(Result::is_ok);
+    assert!(!refused.is_empty() && refused.into_iter().all(|answer| refusal(answer) == Reason::SlowDown));
+    blue.start("thirds").await.member(&["a"]).await.unwrap();
+    let counts = loop {
+        if let Ok(run) = red.get().await {
+            break run.counts.unwrap();
+        }
+    };
+    assert_eq!(counts.mq, answered.len() as u64);
+}
+
+async fn http_get(teacher: &Teacher, path: &str, token: Option<&str>) -> String {
+    let mut stream = tokio::net::TcpStream::connect(teacher.server.local_addr()).await.unwrap();
+    let authorization = token.map(|token| format!("authorization: Bearer {token}\r\n")).unwrap_or_default();
+    stream.write_all(format!("GET {path} HTTP/1.0\r\n{authorization}\r\n").as_bytes()).await.unwrap();
+    let mut reply = String::new();
+    stream.read_to_string(&mut reply).await.unwrap();
+    reply
+}
+
+#[tokio::test]
+async fn plain_http_gives_health_and_metrics_under_the_access_rules() {
+    let teacher = Ledger::new().await.serve_with(|config| config.anonymous = Some(false)).await;
+    let run = teacher.team("red").await.start("thirds").await;
+    for term in ["a", "a", "x"] {
+        drop(run.member(&[term]).await);
+    }
+    for (path, code) in [("/healthz", 200), ("/helthz", 404), ("/metrics", 401)] {
+        assert!(http_get(&teacher, path, None).await.starts_with(&format!("HTTP/1.0 {code}")), "{path}");
+    }
+    let metrics = http_get(&teacher, "/metrics", Some(ADMIN_TOKEN)).await;
+    for line in [
+        r#"arboracle_calls_total{method="Membership",outcome="OK"} 2"#,
+        r#"arboracle_calls_total{method="Membership",outcome="MALFORMED"} 1"#,
+        "arboracle_replays_total 1",
+        "arboracle_ledger_up 1",
+    ] {
+        assert!(metrics.contains(line), "{line} in {metrics}");
+    }
+}
+
+#[tokio::test]
+async fn a_stop_is_announced_and_ends_even_with_a_stream_open() {
+    let teacher = Teacher::durable().await;
+    let channel = tonic::transport::Channel::from_shared(teacher.server.url()).unwrap().connect_lazy();
+    let mut watch = HealthClient::new(channel).watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+    teacher.server.stop().await;
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
+}

@@ -1,0 +1,14 @@
+//! The teacher through gRPC, in this process.
+//!
+//! The durable ledger is SQLite or, if `ARBORACLE_TEST_POSTGRES` holds a superuser's URL, a new database there.
+
+mod access;
+mod bad_input;
+mod counting;
+mod equivalence;
+mod hosting;
+mod ledger;
+mod limits;
+mod ranking;
+mod samples;
+mod support;
