@@ -3,6 +3,7 @@
 mod completions;
 mod embedded;
 mod files;
+mod host;
 mod interrupt;
 mod learn;
 mod logging;
@@ -45,6 +46,12 @@ enum Command {
     Accepts(files::accepts::Args),
     Yield(files::yields::Args),
     Serve(serve::Args),
+    Target(host::target::Args),
+    Team(host::team::Args),
+    Run(host::run::Args),
+    Board(host::board::Args),
+    Backup(host::backup::Args),
+    Health(host::health::Args),
     Completions(completions::Args),
 }
 
@@ -59,6 +66,12 @@ impl Command {
             Self::Accepts(args) => args.run(),
             Self::Yield(args) => args.run(),
             Self::Serve(args) => args.run(),
+            Self::Target(args) => args.run(),
+            Self::Team(args) => args.run(),
+            Self::Run(args) => args.run(),
+            Self::Board(args) => args.run(),
+            Self::Backup(args) => args.run(),
+            Self::Health(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -25,7 +25,8 @@ pub struct Args {
 impl Args {
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<Exit> {
-        let failure = || format!("cannot copy the ledger in {} to {}", self.data.display(), self.file.display());
+        let failure =
+            || format!("cannot copy the ledger in {} to {}", self.data.display(), self.file.display());
         arboracle_server::back_up(&self.data, &self.file).await.with_context(failure)?;
         Ok(Exit::Done)
     }

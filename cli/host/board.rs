@@ -5,9 +5,9 @@ use arboracle_proto::v1::board_client::BoardClient;
 use arboracle_proto::v1::{BoardRow, GetBoardRequest};
 use arboracle_server::export;
 
+use crate::Exit;
 use crate::output::{self, Style};
 use crate::remote::Remote;
-use crate::Exit;
 
 /// Rank the teams by ranked runs solved, then by the cost of those runs
 #[derive(clap::Args)]
@@ -43,7 +43,8 @@ impl Args {
 fn table(rows: &[BoardRow]) -> String {
     let header = ["rank", "team", "solved", "cost", "mq", "eq"].map(String::from);
     let cells = |row: &BoardRow| {
-        let [rank, solved, cost, mq, eq] = [row.rank, row.solved, row.cost, row.mq, row.eq].map(|n| n.to_string());
+        let [rank, solved, cost, mq, eq] =
+            [row.rank, row.solved, row.cost, row.mq, row.eq].map(|n| n.to_string());
         [rank, row.team.clone(), solved, cost, mq, eq]
     };
     output::table(std::iter::once(header).chain(rows.iter().map(cells)))

@@ -43,7 +43,10 @@ struct Admin {
 impl Admin {
     fn new(remote: &Remote) -> anyhow::Result<Self> {
         let connection = connection(remote)?;
-        Ok(Self { client: AdminClient::new(connection.channel()?).max_decoding_message_size(MAX_MESSAGE_BYTES), connection })
+        Ok(Self {
+            client: AdminClient::new(connection.channel()?).max_decoding_message_size(MAX_MESSAGE_BYTES),
+            connection,
+        })
     }
 
     /// Makes one call. It is not repeated, since a lost reply may have held a token.
@@ -52,10 +55,12 @@ impl Admin {
         call: impl AsyncFnOnce(&mut AdminClient<Channel>) -> Result<Response<T>, Status>,
     ) -> anyhow::Result<T> {
         match call(&mut self.client).await {
-            Err(status) if matches!(Reason::of(&status), Some(Reason::BadToken | Reason::Forbidden)) => Err(anyhow!(
-                "{}: set ARBORACLE_ADMIN_TOKEN, which a server keeps in {DEFAULT_DATA}/admin-token by default",
-                status.message()
-            )),
+            Err(status) if matches!(Reason::of(&status), Some(Reason::BadToken | Reason::Forbidden)) => {
+                Err(anyhow!(
+                    "{}: set ARBORACLE_ADMIN_TOKEN, which a server keeps in {DEFAULT_DATA}/admin-token by default",
+                    status.message()
+                ))
+            }
             result => reply(result, &self.connection),
         }
     }

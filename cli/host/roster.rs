@@ -39,18 +39,21 @@ pub fn teams(text: &str, column: &Column) -> anyhow::Result<Vec<String>> {
     let text = format!("{text}\n{END}");
     let header = match column {
         Column::Only => None,
-        Column::Named(title) => {
-            Some(find_header(&text, &[&plain(title)]).with_context(|| format!("no column is headed `{title}`"))?)
-        }
+        Column::Named(title) => Some(
+            find_header(&text, &[&plain(title)]).with_context(|| format!("no column is headed `{title}`"))?,
+        ),
         Column::Usual => Some(usual_header(&text)?),
     };
-    let mut rows: Vec<_> = rows(&text, header.as_ref().map_or(NO_SEPARATOR, |header| header.separator)).collect();
+    let mut rows: Vec<_> =
+        rows(&text, header.as_ref().map_or(NO_SEPARATOR, |header| header.separator)).collect();
     let last = rows.pop().unwrap_or_default();
     ensure!(last.as_slice() == END, "line {}: a quotation mark is never closed", line(&last));
 
     let (mut names, mut seen) = (Vec::new(), HashMap::new());
     for row in &rows[header.as_ref().map_or(0, |header| header.row + 1)..] {
-        let Some(name) = name(row, header.as_ref()).with_context(|| format!("line {}", line(row)))? else { continue };
+        let Some(name) = name(row, header.as_ref()).with_context(|| format!("line {}", line(row)))? else {
+            continue;
+        };
         let may_repeat = header.as_ref().is_some_and(|header| !NAME_HEADERS.contains(&&*header.title));
         match seen.insert(name.to_lowercase(), (name, line(row))) {
             None => names.push(name.to_owned()),
@@ -67,7 +70,11 @@ pub fn teams(text: &str, column: &Column) -> anyhow::Result<Vec<String>> {
 fn usual_header(text: &str) -> anyhow::Result<Header> {
     match (find_header(text, &TEAM_HEADERS), find_header(text, &NAME_HEADERS)) {
         (Some(team), Some(name)) if name.row < team.row => {
-            bail!("either `{}` or a later `{}` could be the header: choose with --column", name.title, team.title)
+            bail!(
+                "either `{}` or a later `{}` could be the header: choose with --column",
+                name.title,
+                team.title
+            )
         }
         (team, name) => team.or(name).context(
             "no column is headed team, group or name: pass --column HEADER, or --no-header for a plain list",
@@ -80,7 +87,8 @@ fn find_header(text: &str, titles: &[&str]) -> Option<Header> {
     let under = |separator| {
         rows(text, separator).take(HEADER_ROWS).enumerate().find_map(|(row, cells)| {
             let column = cells.iter().position(|cell| titles.contains(&&*plain(cell)))?;
-            let header = Header { separator, row, column, width: width(&cells), title: plain(&cells[column]) };
+            let header =
+                Header { separator, row, column, width: width(&cells), title: plain(&cells[column]) };
             Some((cells.len(), header))
         })
     };

@@ -97,7 +97,8 @@ async fn export(admin: &mut Admin) -> anyhow::Result<Vec<RunRow>> {
 async fn transcript(admin: &mut Admin, run: &str) -> anyhow::Result<Vec<Step>> {
     let mut steps: Vec<Step> = Vec::new();
     loop {
-        let request = v1::GetTranscriptRequest { run: run.into(), after: steps.last().map_or(0, |step| step.number) };
+        let request =
+            v1::GetTranscriptRequest { run: run.into(), after: steps.last().map_or(0, |step| step.number) };
         let page = admin.call(async |admin| admin.get_transcript(request).await).await?;
         if page.entries.is_empty() {
             return Ok(steps);
@@ -137,8 +138,12 @@ fn answer(entry: &v1::Entry, asked: usize, alphabet: &Alphabet) -> anyhow::Resul
             let text = |&(tree, member)| labelled(alphabet, &sample.forest, tree, member);
             sample.examples.iter().map(text).collect::<Vec<_>>().join("; ")
         }
-        EntryKind::Judgement => if v1::FinishResponse::decode(bytes)?.correct { "correct" } else { "wrong" }.into(),
-        EntryKind::Closing | EntryKind::Void | EntryKind::Unspecified => String::from_utf8_lossy(bytes).into(),
+        EntryKind::Judgement => {
+            if v1::FinishResponse::decode(bytes)?.correct { "correct" } else { "wrong" }.into()
+        }
+        EntryKind::Closing | EntryKind::Void | EntryKind::Unspecified => {
+            String::from_utf8_lossy(bytes).into()
+        }
     })
 }
 
@@ -159,12 +164,23 @@ fn labelled(alphabet: &Alphabet, forest: &Forest, tree: Tree, member: bool) -> S
 }
 
 fn table(steps: &[Step]) -> String {
-    let header = ["entry", "time", "kind", "request", "mq", "eq", "samples", "cost", "answer"].map(String::from);
+    let header =
+        ["entry", "time", "kind", "request", "mq", "eq", "samples", "cost", "answer"].map(String::from);
     let cells = |step: &Step| {
         let Counts { mq, eq, samples, cost, .. } = step.counts;
         let [mq, eq, samples, cost] = [mq, eq, samples, cost].map(|count| count.to_string());
         let (request, answer) = (step.request.chars().take(8).collect(), shorten(&step.answer));
-        [step.number.to_string(), step.time.clone(), step.kind.clone(), request, mq, eq, samples, cost, answer]
+        [
+            step.number.to_string(),
+            step.time.clone(),
+            step.kind.clone(),
+            request,
+            mq,
+            eq,
+            samples,
+            cost,
+            answer,
+        ]
     };
     output::table(std::iter::once(header).chain(steps.iter().map(cells)))
 }

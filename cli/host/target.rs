@@ -10,7 +10,6 @@ use serde_json::json;
 
 use super::Admin;
 use crate::Exit;
-use crate::embedded::Policy;
 use crate::generate::Size;
 use crate::output::Style;
 use crate::remote::Remote;
@@ -127,6 +126,12 @@ enum Source {
     Negative = v1::Source::Negative as isize,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Policy {
+    Smallest = v1::Policy::Smallest as isize,
+    Random = v1::Policy::Random as isize,
+}
+
 impl Args {
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<Exit> {
@@ -165,7 +170,12 @@ impl Add {
         let alphabet = Some((&**automaton.alphabet()).into());
         let language = Language::Automaton(v1::Automaton { alphabet, hypothesis: Some((&automaton).into()) });
         let request = self.terms.request(self.name.unwrap_or(name), language);
-        Ok(v1::AddTargetRequest { ranked: self.ranked, publish_states: self.publish_states, seed: self.seed, ..request })
+        Ok(v1::AddTargetRequest {
+            ranked: self.ranked,
+            publish_states: self.publish_states,
+            seed: self.seed,
+            ..request
+        })
     }
 }
 
@@ -193,7 +203,7 @@ impl Terms {
             sources: self.sources.into_iter().map(|source| source as i32).collect(),
             eq_cost: self.eq_cost,
             budget: self.budget,
-            policy: v1::Policy::from(self.policy).into(),
+            policy: self.policy as i32,
             opens: self.times.opens,
             closes: self.times.closes,
             ..Default::default()
@@ -204,5 +214,7 @@ impl Terms {
 /// A time must name its zone, since the host and the server may be in different ones.
 fn seconds(text: &str) -> Result<i64, &'static str> {
     let time = if text == "now" { Ok(Timestamp::now()) } else { text.parse() };
-    time.map(Timestamp::as_second).map_err(|_| "expected `now`, or a time with its zone such as 2030-05-01T09:00Z or 2030-05-01T09:00+02:00")
+    time.map(Timestamp::as_second).map_err(
+        |_| "expected `now`, or a time with its zone such as 2030-05-01T09:00Z or 2030-05-01T09:00+02:00",
+    )
 }

@@ -74,20 +74,33 @@ impl Args {
         match self.action {
             Action::Add { name } => print_token(add(&mut admin, vec![name]).await?.pop())?,
             Action::Import { file, column, no_header } => {
-                let column = column.map_or(if no_header { Column::Only } else { Column::Usual }, Column::Named);
+                let column =
+                    column.map_or(if no_header { Column::Only } else { Column::Usual }, Column::Named);
                 super::print_rows(style, import(&mut admin, &file, &column).await?)?;
             }
             Action::List => {
                 let teams = list(&mut admin).await?;
-                let row = |team: &v1::Team| [team.name.clone(), if team.revoked { "revoked" } else { "" }.into()];
+                let row =
+                    |team: &v1::Team| [team.name.clone(), if team.revoked { "revoked" } else { "" }.into()];
                 style.print(&teams, || output::table(teams.iter().map(row)))?;
             }
             Action::Token { name: team } => {
-                print_token(admin.call(async |admin| admin.replace_token(v1::ReplaceTokenRequest { team }).await).await?.team)?;
+                print_token(
+                    admin
+                        .call(async |admin| admin.replace_token(v1::ReplaceTokenRequest { team }).await)
+                        .await?
+                        .team,
+                )?;
             }
             Action::Revoke { name } => {
-                admin.call(async |admin| admin.revoke_token(v1::RevokeTokenRequest { team: name.clone() }).await).await?;
-                style.print(&v1::Team { name: name.clone(), revoked: true }, || format!("revoked the token of {name}"))?;
+                admin
+                    .call(async |admin| {
+                        admin.revoke_token(v1::RevokeTokenRequest { team: name.clone() }).await
+                    })
+                    .await?;
+                style.print(&v1::Team { name: name.clone(), revoked: true }, || {
+                    format!("revoked the token of {name}")
+                })?;
             }
         }
         Ok(Exit::Done)

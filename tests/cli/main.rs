@@ -1,6 +1,7 @@
 //! The real binary, end to end.
 
 mod files;
+mod host;
 mod learn;
 mod meddler;
 mod remote;

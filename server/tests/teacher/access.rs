@@ -11,7 +11,11 @@ fn methods() -> Vec<String> {
     let files = prost_types::FileDescriptorSet::decode(DESCRIPTORS).unwrap().file;
     let services = files.iter().flat_map(|file| &file.service);
     let name = |service: &prost_types::ServiceDescriptorProto| {
-        service.method.iter().map(|method| format!("{}/{}", service.name(), method.name())).collect::<Vec<_>>()
+        service
+            .method
+            .iter()
+            .map(|method| format!("{}/{}", service.name(), method.name()))
+            .collect::<Vec<_>>()
     };
     services.flat_map(name).collect()
 }
@@ -20,14 +24,17 @@ fn methods() -> Vec<String> {
 async fn every_call_refuses_no_token_a_revoked_one_and_another_teams() {
     let ledger = Ledger::new().await;
     let teacher = ledger.serve_with(|config| config.anonymous = Some(false)).await;
-    let (red, blue, gone) = (teacher.team("red").await, teacher.team("blue").await, teacher.team("gone").await);
+    let (red, blue, gone) =
+        (teacher.team("red").await, teacher.team("blue").await, teacher.team("gone").await);
     teacher.host().send("Admin/RevokeToken", v1::RevokeTokenRequest { team: "gone".into() }).await.unwrap();
     let run = red.start("thirds").await;
     // Every request that names a run does so in its first field.
     let request = v1::GetRunRequest { run: run.id.clone() };
     assert_eq!(methods().len(), 18);
     for method in methods() {
-        for stranger in [teacher.anonymous(), gone.clone(), teacher.with_token("arb_guess"), teacher.with_token("")] {
+        for stranger in
+            [teacher.anonymous(), gone.clone(), teacher.with_token("arb_guess"), teacher.with_token("")]
+        {
             assert_eq!(refusal(stranger.send(&method, request.clone()).await), Reason::BadToken, "{method}");
         }
         let by_blue = blue.send(&method, request.clone()).await;
@@ -100,7 +107,8 @@ async fn the_data_folder_is_private_and_holds_no_teams_token() {
     let ledger = Ledger::sqlite();
     let teacher = ledger.serve().await;
     let token = teacher.team("red").await.token.unwrap();
-    let admin_token = || std::fs::read(arboracle_server::admin_token_file(ledger.folder.path()).unwrap()).unwrap();
+    let admin_token =
+        || std::fs::read(arboracle_server::admin_token_file(ledger.folder.path()).unwrap()).unwrap();
     assert_eq!(admin_token(), admin_token());
     teacher.server.stop().await;
     for file in std::fs::read_dir(ledger.folder.path()).unwrap().map(|entry| entry.unwrap().path()) {

@@ -55,7 +55,11 @@ async fn a_bad_batch_names_its_fault_and_costs_nothing() {
 async fn a_bad_hypothesis_names_its_fault_and_neither_costs_nor_closes() {
     let teacher = Teacher::embedded(offer("t", TREES)).await;
     let run = teacher.anonymous().start("t").await;
-    let rules = |states, transitions: &[u32]| v1::Hypothesis { states, transitions: transitions.into(), ..Default::default() };
+    let rules = |states, transitions: &[u32]| v1::Hypothesis {
+        states,
+        transitions: transitions.into(),
+        ..Default::default()
+    };
     for (hypothesis, reason, cause) in [
         (rules(2, &[0, 0, 0, 1]), Reason::Malformed, "not deterministic"),
         (rules(1, &[7, 0]), Reason::Malformed, "unknown symbol 7"),
@@ -80,7 +84,8 @@ async fn a_bad_hypothesis_names_its_fault_and_neither_costs_nor_closes() {
 async fn a_term_nested_100_000_deep_is_answered() {
     for teacher in Teacher::both(offer("t", TREES)).await {
         let run = teacher.anonymous().start("t").await;
-        let [even, odd] = [100_000, 100_001].map(|depth| format!("{}a{}", "g(".repeat(depth), ")".repeat(depth)));
+        let [even, odd] =
+            [100_000, 100_001].map(|depth| format!("{}a{}", "g(".repeat(depth), ")".repeat(depth)));
         assert_eq!(run.member(&[&even, &odd]).await.unwrap(), [true, false]);
         assert_eq!(run.counts().await.mq_nodes, 200_003);
     }
@@ -89,7 +94,11 @@ async fn a_term_nested_100_000_deep_is_answered() {
 #[tokio::test]
 async fn a_mistyped_target_gets_a_suggestion() {
     let teacher = Teacher::durable().await;
-    assert_refused(teacher.anonymous().try_start("thrids", "").await, Reason::UnknownTarget, "did you mean `thirds`");
+    assert_refused(
+        teacher.anonymous().try_start("thrids", "").await,
+        Reason::UnknownTarget,
+        "did you mean `thirds`",
+    );
 }
 
 #[test]
@@ -100,7 +109,10 @@ fn a_folder_gives_its_automata_or_names_the_file_at_fault() {
     write("README.md", "not an automaton");
     write("._even.fta", "\0");
     let offers = Offer::from_folder(folder.path()).unwrap();
-    assert_eq!(offers.iter().map(|offer| (&*offer.name, &*offer.description)).collect::<Vec<_>>(), [("even", "An even chain")]);
+    assert_eq!(
+        offers.iter().map(|offer| (&*offer.name, &*offer.description)).collect::<Vec<_>>(),
+        [("even", "An even chain")]
+    );
 
     write("broken.fta", "a -> E\ng(E -> E");
     let error = Offer::from_folder(folder.path()).unwrap_err().to_string();

@@ -15,7 +15,10 @@ async fn every_tree_and_hypothesis_is_counted_at_its_price() {
         run.verdicts(vec![text(WRONG), text(WRONG)]).await.unwrap();
         run.sample(v1::SampleKind::Random, 0, 5).await.unwrap();
         assert_eq!(run.equivalent(THIRDS).await.unwrap(), None);
-        assert_eq!(run.counts().await, Counts { mq: 4, mq_nodes: 8, eq: 3, samples: 5, requests: 4, cost: 39 });
+        assert_eq!(
+            run.counts().await,
+            Counts { mq: 4, mq_nodes: 8, eq: 3, samples: 5, requests: 4, cost: 39 }
+        );
         assert_eq!(run.status().await, RunStatus::Solved);
     }
 }
@@ -47,7 +50,8 @@ async fn text_and_numbers_are_the_same_request() {
     let run = teacher.anonymous().start("t").await;
     run.member(&["b"]).await.unwrap();
     let forest = Some(v1::Forest { symbols: vec![0, 2], children: vec![0] });
-    let reply = run.batch(v1::MembershipRequest { forest, roots: vec![1], ..Default::default() }).await.unwrap();
+    let reply =
+        run.batch(v1::MembershipRequest { forest, roots: vec![1], ..Default::default() }).await.unwrap();
     assert_eq!((reply.members, reply.counts.unwrap().mq), (vec![1], 1));
 }
 
@@ -60,7 +64,10 @@ async fn a_batch_that_passes_the_budget_is_refused_whole_and_for_free() {
         assert_eq!(refusal(run.equivalent(THIRDS).await), Reason::BudgetSpent);
         run.member(&["a,a"]).await.unwrap();
         assert_eq!(run.member(&["a", "b"]).await.unwrap(), [false, true]);
-        assert_eq!(run.counts().await, Counts { mq: 3, mq_nodes: 4, requests: 2, cost: 3, ..Counts::default() });
+        assert_eq!(
+            run.counts().await,
+            Counts { mq: 3, mq_nodes: 4, requests: 2, cost: 3, ..Counts::default() }
+        );
     }
 }
 
@@ -68,8 +75,10 @@ async fn a_batch_that_passes_the_budget_is_refused_whole_and_for_free() {
 async fn requests_that_race_are_each_charged_once() {
     for teacher in Teacher::both(offer("t", THIRDS)).await {
         let run = teacher.anonymous().start("t").await;
-        let answers = join_all((0..100).map(async |call| run.member(&[&word(call % 25)]).await.unwrap()[0])).await;
-        let expected: Vec<_> = (0..100).map(|call: usize| (call % 25).count_ones().is_multiple_of(3)).collect();
+        let answers =
+            join_all((0..100).map(async |call| run.member(&[&word(call % 25)]).await.unwrap()[0])).await;
+        let expected: Vec<_> =
+            (0..100).map(|call: usize| (call % 25).count_ones().is_multiple_of(3)).collect();
         assert_eq!((answers, run.counts().await.mq), (expected, 25));
     }
 }
@@ -80,8 +89,11 @@ async fn the_size_of_shared_trees_saturates() {
         let run = teacher.anonymous().start("t").await;
         for height in [100, 101] {
             let symbols = std::iter::once(0).chain((0..height).map(|_| 1)).collect();
-            let forest = Some(v1::Forest { symbols, children: (0..height).flat_map(|node| [node, node]).collect() });
-            run.batch(v1::MembershipRequest { forest, roots: vec![height], ..Default::default() }).await.unwrap();
+            let forest =
+                Some(v1::Forest { symbols, children: (0..height).flat_map(|node| [node, node]).collect() });
+            run.batch(v1::MembershipRequest { forest, roots: vec![height], ..Default::default() })
+                .await
+                .unwrap();
         }
         assert_eq!(run.counts().await.mq_nodes, i64::MAX as u64);
     }
@@ -106,7 +118,9 @@ async fn finish_judges_one_hypothesis_for_free() {
 async fn a_key_resumes_its_own_run() {
     for teacher in Teacher::both(offer("t", THIRDS)).await {
         let caller = teacher.anonymous();
-        let ids = join_all(["x", "x", "y", "", ""].map(async |key| caller.try_start("t", key).await.unwrap().id)).await;
+        let ids =
+            join_all(["x", "x", "y", "", ""].map(async |key| caller.try_start("t", key).await.unwrap().id))
+                .await;
         assert_eq!(ids[0], ids[1]);
         assert_eq!(ids.iter().collect::<std::collections::HashSet<_>>().len(), 4);
     }

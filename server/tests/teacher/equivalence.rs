@@ -17,7 +17,8 @@ async fn a_counterexample_does_not_depend_on_the_numbering_of_states() {
         for teacher in Teacher::both(Offer { policy, seed: 5, ..offer("t", THIRDS) }).await {
             for [p, q, r] in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
                 let transitions = vec![0, p, 1, p, q, 1, q, r, 1, r, q, 2, p, p, 2, q, r, 2, r, p];
-                let hypothesis = v1::Hypothesis { states: 3, accepting: vec![p], transitions, ..Default::default() };
+                let hypothesis =
+                    v1::Hypothesis { states: 3, accepting: vec![p], transitions, ..Default::default() };
                 let verdict = teacher.anonymous().start("t").await.verdict(hypothesis).await.unwrap();
                 examples.push(counterexample(&verdict).unwrap().clone());
             }
@@ -30,7 +31,8 @@ async fn a_counterexample_does_not_depend_on_the_numbering_of_states() {
 async fn the_empty_word_is_a_counterexample() {
     let teacher = Teacher::embedded(offer("t", "accepting: P\nε -> P\nP,a -> P")).await;
     let run = teacher.anonymous().start("t").await;
-    let verdict = run.verdict(crate::support::text("accepting: Q\nε -> P\nP,a -> Q\nQ,a -> Q")).await.unwrap();
+    let verdict =
+        run.verdict(crate::support::text("accepting: Q\nε -> P\nP,a -> Q\nQ,a -> Q")).await.unwrap();
     let example = counterexample(&verdict).unwrap();
     assert_eq!((&example.forest.as_ref().unwrap().symbols[..], example.member), (&[0][..], true));
     assert_eq!(run.status().await, RunStatus::Open);
@@ -39,8 +41,8 @@ async fn the_empty_word_is_a_counterexample() {
 /// Each differs from the one before by a few transitions, set or removed, and states.
 fn drifting(target: &Dfta, rng: &mut ChaCha8Rng) -> Vec<Dfta> {
     let mut hypothesis = Dfta::new(target.alphabet().clone());
-    let step = |round| {
-        if round % 4 == 0 {
+    let step = |round: usize| {
+        if round.is_multiple_of(4) {
             hypothesis.add_state(rng.random());
         }
         let mut state = || State::at(rng.random_range(0..=round / 4));
@@ -56,7 +58,9 @@ fn drifting(target: &Dfta, rng: &mut ChaCha8Rng) -> Vec<Dfta> {
 #[tokio::test]
 async fn changes_and_whole_hypotheses_get_the_same_verdicts_and_are_paid_for_once() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    let target = generate(&Spec { dimension: 2, states: 5, ranks: vec![0, 1, 2], transitions: None }, &mut rng).unwrap();
+    let target =
+        generate(&Spec { dimension: 2, states: 5, ranks: vec![0, 1, 2], transitions: None }, &mut rng)
+            .unwrap();
     let hypotheses = drifting(&target, &mut rng);
     for teacher in Teacher::both(Offer::new("t", target.clone())).await {
         let run = teacher.anonymous().start("t").await;
@@ -78,8 +82,12 @@ async fn changes_and_whole_hypotheses_get_the_same_verdicts_and_are_paid_for_onc
             passes.push((verdicts, run.counts().await.eq));
         }
         assert!(passes.iter().all(|pass| *pass == passes[0]));
-        let same = |a: &Dfta, b: &Dfta| a.state_count() == b.state_count() && a.changes_since(b).is_some_and(|c| c.rules.is_empty() && c.accepting.is_empty());
-        let distinct = (0..60).filter(|&round| !hypotheses[..round].iter().any(|earlier| same(&hypotheses[round], earlier)));
+        let same = |a: &Dfta, b: &Dfta| {
+            a.state_count() == b.state_count()
+                && a.changes_since(b).is_some_and(|c| c.rules.is_empty() && c.accepting.is_empty())
+        };
+        let distinct = (0..60)
+            .filter(|&round| !hypotheses[..round].iter().any(|earlier| same(&hypotheses[round], earlier)));
         assert_eq!(passes[0].1, distinct.count() as u64);
     }
 }
@@ -99,7 +107,9 @@ async fn only_the_last_hypothesis_is_a_base_and_a_refusal_keeps_it() {
     assert_eq!(refusal(run.verdict(on(&first, &[9], &[])).await), Reason::Malformed);
     let siblings = vec![on(&first, &[0], &[2, 0, 0]), on(&first, &[0], &[])];
     let verdicts = run.verdicts(siblings).await.unwrap();
-    let lengths = verdicts.iter().map(|verdict| counterexample(verdict).unwrap().forest.as_ref().unwrap().children.len());
+    let lengths = verdicts
+        .iter()
+        .map(|verdict| counterexample(verdict).unwrap().forest.as_ref().unwrap().children.len());
     assert_eq!(lengths.collect::<Vec<_>>(), [3, 1], "aaa, then b");
     assert_eq!(refusal(run.verdict(on(&first, &[], &[1, 0, 0])).await), Reason::UnknownBase);
     run.verdict(on(&verdicts[1].digest, &[], &[1, 0, 0])).await.unwrap();

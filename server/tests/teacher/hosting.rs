@@ -13,7 +13,9 @@ async fn a_target_takes_new_queries_only_between_its_times() {
     let ledger = Ledger::new().await;
     let (one, two) = (ledger.serve().await, ledger.serve().await);
     let schedule = async |opens, closes| {
-        one.host().send("Admin/ScheduleTarget", v1::ScheduleTargetRequest { name: "t".into(), opens, closes }).await
+        one.host()
+            .send("Admin/ScheduleTarget", v1::ScheduleTargetRequest { name: "t".into(), opens, closes })
+            .await
     };
     one.add(v1::AddTargetRequest { opens: Some(FAR_OFF), ..practice("t", SECRET) }).await.unwrap();
     assert_eq!(refusal(two.anonymous().try_start("t", "key").await), Reason::TargetClosed);
@@ -52,7 +54,11 @@ async fn a_target_never_changes_under_a_run() {
 async fn a_restart_neither_revives_a_retired_target_nor_replaces_an_added_one() {
     let ledger = Ledger::new().await;
     let teacher = ledger.serve().await;
-    teacher.host().send("Admin/RetireTarget", v1::RetireTargetRequest { name: "thirds".into() }).await.unwrap();
+    teacher
+        .host()
+        .send("Admin/RetireTarget", v1::RetireTargetRequest { name: "thirds".into() })
+        .await
+        .unwrap();
     let added = teacher.add(practice("mine", SECRET)).await.unwrap().targets;
     let restarted = ledger.serve_with(|config| config.offers.push(offer("mine", THIRDS))).await;
     assert_eq!(restarted.anonymous().targets().await, added);
@@ -62,7 +68,12 @@ async fn a_restart_neither_revives_a_retired_target_nor_replaces_an_added_one() 
 async fn teams_are_added_all_or_none() {
     let teacher = Teacher::durable().await;
     teacher.team("red").await;
-    for (name, reason) in [("red", Reason::Conflict), ("blue", Reason::Conflict), ("", Reason::Malformed), ("a\0", Reason::Malformed)] {
+    for (name, reason) in [
+        ("red", Reason::Conflict),
+        ("blue", Reason::Conflict),
+        ("", Reason::Malformed),
+        ("a\0", Reason::Malformed),
+    ] {
         let request = v1::AddTeamsRequest { names: vec!["blue".into(), name.into()] };
         assert_eq!(refusal(teacher.host().send("Admin/AddTeams", request).await), reason);
     }
@@ -81,14 +92,17 @@ async fn the_host_reads_every_run_and_its_transcript() {
         run.equivalent(WRONG).await.unwrap();
         run.finish(WRONG).await.unwrap();
     }
-    host.send("Admin/VoidRun", v1::VoidRunRequest { run: run.id.clone(), reason: "late".into() }).await.unwrap();
+    host.send("Admin/VoidRun", v1::VoidRunRequest { run: run.id.clone(), reason: "late".into() })
+        .await
+        .unwrap();
 
     let mut runs = host.call::<v1::ListRunsResponse>("Admin/ListRuns", ()).await.unwrap().runs;
     runs.sort_by_key(|record| record.team.clone());
     assert_eq!(runs.iter().map(|record| &record.team).collect::<Vec<_>>(), ["", "red"]);
     assert_eq!(runs[1].run, run.get().await.ok());
     let request = v1::GetTranscriptRequest { run: run.id.clone(), after: 0 };
-    let entries = host.call::<v1::GetTranscriptResponse>("Admin/GetTranscript", request).await.unwrap().entries;
+    let entries =
+        host.call::<v1::GetTranscriptResponse>("Admin/GetTranscript", request).await.unwrap().entries;
     let steps: Vec<_> = entries.iter().map(|entry| (entry.kind(), entry.counts.unwrap().cost)).collect();
     use EntryKind::{Closing, Equivalence, Judgement, Membership, Void};
     assert_eq!(steps, [(Membership, 2), (Equivalence, 3), (Closing, 3), (Judgement, 3), (Void, 3)]);

@@ -12,12 +12,16 @@ async fn a_reply_that_a_restart_lost_is_not_paid_for_again() {
     let ledger = Ledger::new().await;
     let before = ledger.serve().await;
     let run = before.team("red").await.start("thirds").await;
-    let paid = (run.member(&["a", "b"]).await.unwrap(), run.equivalent(WRONG).await.unwrap(), run.counts().await);
+    let paid =
+        (run.member(&["a", "b"]).await.unwrap(), run.equivalent(WRONG).await.unwrap(), run.counts().await);
     before.server.stop().await;
 
     let after = ledger.serve().await;
     let run = run.at(&after);
-    assert_eq!((run.member(&["a", "b"]).await.unwrap(), run.equivalent(WRONG).await.unwrap(), run.counts().await), paid);
+    assert_eq!(
+        (run.member(&["a", "b"]).await.unwrap(), run.equivalent(WRONG).await.unwrap(), run.counts().await),
+        paid
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -12,7 +12,8 @@ use crate::support::{ADMIN_TOKEN, Ledger, Teacher, refusal, word};
 async fn a_team_that_sends_too_fast_is_told_to_slow_down_and_others_are_not() {
     let teacher = Ledger::new().await.serve_with(|config| config.limits.rate = 10).await;
     let (red, blue) = (teacher.team("red").await.start("thirds").await, teacher.team("blue").await);
-    let answers = futures::future::join_all((0..100).map(async |number| red.member(&[&word(number)]).await)).await;
+    let answers =
+        futures::future::join_all((0..100).map(async |number| red.member(&[&word(number)]).await)).await;
     let (answered, refused): (Vec<_>, Vec<_>) = answers.into_iter().partition(Result::is_ok);
     assert!(!refused.is_empty() && refused.into_iter().all(|answer| refusal(answer) == Reason::SlowDown));
     blue.start("thirds").await.member(&["a"]).await.unwrap();
@@ -58,7 +59,8 @@ async fn plain_http_gives_health_and_metrics_under_the_access_rules() {
 async fn a_stop_is_announced_and_ends_even_with_a_stream_open() {
     let teacher = Teacher::durable().await;
     let channel = tonic::transport::Channel::from_shared(teacher.server.url()).unwrap().connect_lazy();
-    let mut watch = HealthClient::new(channel).watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+    let mut watch =
+        HealthClient::new(channel).watch(HealthCheckRequest::default()).await.unwrap().into_inner();
     assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
     teacher.server.stop().await;
     assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);

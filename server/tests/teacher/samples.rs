@@ -8,7 +8,8 @@ use arboracle_server::Offer;
 use crate::support::{Run, SECRET, Teacher, WRONG, automaton, offer, refusal};
 
 fn lines(target: &Dfta, sample: &Sample) -> Vec<(String, bool)> {
-    let line = |&(tree, member)| (format::write_term(target.alphabet(), &sample.forest, tree).unwrap(), member);
+    let line =
+        |&(tree, member)| (format::write_term(target.alphabet(), &sample.forest, tree).unwrap(), member);
     sample.examples.iter().map(line).collect()
 }
 
@@ -49,9 +50,13 @@ async fn pages_add_up_to_the_whole_sample_and_each_tree_is_charged_once() {
 async fn a_page_ends_where_the_budget_does() {
     for teacher in Teacher::both(Offer { budget: Some(7), ..offer("t", SECRET) }).await {
         let run = teacher.anonymous().start("t").await;
-        let pages = futures::future::join_all([5, 6].map(|limit| run.sample(SampleKind::Random, 0, limit))).await;
+        let pages =
+            futures::future::join_all([5, 6].map(|limit| run.sample(SampleKind::Random, 0, limit))).await;
         assert_eq!(pages.iter().map(|page| page.as_ref().unwrap().roots.len()).sum::<usize>(), 7);
-        assert_eq!(run.sample(SampleKind::Random, 0, 6).await.unwrap().roots, pages[1].as_ref().unwrap().roots);
+        assert_eq!(
+            run.sample(SampleKind::Random, 0, 6).await.unwrap().roots,
+            pages[1].as_ref().unwrap().roots
+        );
         assert_eq!(refusal(run.sample(SampleKind::Random, 7, 1).await), Reason::BudgetSpent);
     }
 }
@@ -67,17 +72,25 @@ async fn the_size_of_a_sample_cannot_be_probed_for_free() {
 
 #[tokio::test]
 async fn only_the_allowed_sources_answer() {
-    for (source, label, allowed) in
-        [(Source::Positive, true, SampleKind::Representative), (Source::Negative, false, SampleKind::Separative)]
-    {
+    for (source, label, allowed) in [
+        (Source::Positive, true, SampleKind::Representative),
+        (Source::Negative, false, SampleKind::Separative),
+    ] {
         let teacher = Teacher::embedded(Offer { sources: vec![source], ..offer("t", SECRET) }).await;
         let run = teacher.anonymous().start("t").await;
         assert_eq!(refusal(run.member(&["a"]).await), Reason::SourceForbidden);
         assert_eq!(refusal(run.equivalent(WRONG).await), Reason::SourceForbidden);
-        for kind in [SampleKind::Representative, SampleKind::Separative, SampleKind::Characteristic, SampleKind::Random] {
+        for kind in [
+            SampleKind::Representative,
+            SampleKind::Separative,
+            SampleKind::Characteristic,
+            SampleKind::Random,
+        ] {
             if kind == allowed || kind == SampleKind::Random {
                 let sample = fetch(&run, kind, 10, 20).await;
-                assert!(!sample.examples.is_empty() && sample.examples.iter().all(|example| example.1 == label));
+                assert!(
+                    !sample.examples.is_empty() && sample.examples.iter().all(|example| example.1 == label)
+                );
             } else {
                 assert_eq!(refusal(run.sample(kind, 0, 0).await), Reason::SourceForbidden);
             }

@@ -15,9 +15,11 @@ use tonic::transport::Channel;
 
 pub const ADMIN_TOKEN: &str = "the-admin-token";
 /// Words with a multiple of three `a`.
-pub const THIRDS: &str = "symbols: a b\naccepting: P\nε -> P\nP,a -> Q\nQ,a -> R\nR,a -> P\nP,b -> P\nQ,b -> Q\nR,b -> R";
+pub const THIRDS: &str =
+    "symbols: a b\naccepting: P\nε -> P\nP,a -> Q\nQ,a -> R\nR,a -> P\nP,b -> P\nQ,b -> Q\nR,b -> R";
 /// Words that do not hold `bb` and end in `a`.
-pub const SECRET: &str = "symbols: a b\naccepting: Q\nε -> P\nP,a -> Q\nQ,a -> Q\nP,b -> R\nQ,b -> R\nR,a -> Q";
+pub const SECRET: &str =
+    "symbols: a b\naccepting: Q\nε -> P\nP,a -> Q\nQ,a -> Q\nP,b -> R\nQ,b -> R\nR,a -> Q";
 /// Only the empty word.
 pub const WRONG: &str = "accepting: P\nε -> P";
 
@@ -47,7 +49,10 @@ impl Ledger {
         let Ok(url) = std::env::var("ARBORACLE_TEST_POSTGRES") else { return ledger };
         let name = format!("test_{}", rand::random::<u64>());
         let mut connection = AnyConnection::connect(&url).await.unwrap();
-        sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut connection).await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(format!("CREATE DATABASE {name}")))
+            .execute(&mut connection)
+            .await
+            .unwrap();
         Self { postgres: Some(format!("{}/{name}", url.rsplit_once('/').unwrap().0)), ..ledger }
     }
 
@@ -72,7 +77,8 @@ impl Ledger {
 
     /// Runs SQL on an SQLite ledger, behind its server's back.
     pub async fn tamper(&self, sql: &'static str) {
-        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(self.folder.path().join("ledger.sqlite"));
+        let options =
+            sqlx::sqlite::SqliteConnectOptions::new().filename(self.folder.path().join("ledger.sqlite"));
         let mut connection = sqlx::SqliteConnection::connect_with(&options).await.unwrap();
         sqlx::raw_sql(sql).execute(&mut connection).await.unwrap();
         connection.close().await.unwrap();
@@ -124,14 +130,25 @@ impl Teacher {
     /// Each row as `rank team solved cost`.
     pub async fn board(&self) -> Vec<String> {
         let board: v1::GetBoardResponse = self.host().call("Board/GetBoard", ()).await.unwrap();
-        board.rows.iter().map(|row| format!("{} {} {} {}", row.rank, row.team, row.solved, row.cost)).collect()
+        board
+            .rows
+            .iter()
+            .map(|row| format!("{} {} {} {}", row.rank, row.team, row.solved, row.cost))
+            .collect()
     }
 }
 
 pub fn practice(name: &str, text: &str) -> v1::AddTargetRequest {
     let automaton = automaton(text);
-    let wire = v1::Automaton { alphabet: Some((&**automaton.alphabet()).into()), hypothesis: Some((&automaton).into()) };
-    v1::AddTargetRequest { name: name.into(), language: Some(Language::Automaton(wire)), ..Default::default() }
+    let wire = v1::Automaton {
+        alphabet: Some((&**automaton.alphabet()).into()),
+        hypothesis: Some((&automaton).into()),
+    };
+    v1::AddTargetRequest {
+        name: name.into(),
+        language: Some(Language::Automaton(wire)),
+        ..Default::default()
+    }
 }
 
 pub fn ranked(name: &str, text: &str) -> v1::AddTargetRequest {
@@ -146,12 +163,17 @@ pub struct Caller {
 
 impl Caller {
     /// Calls a method such as `Teacher/GetRun`.
-    pub async fn call<R: Message + Default + 'static>(&self, method: &str, message: impl Message + 'static) -> Result<R, Status> {
+    pub async fn call<R: Message + Default + 'static>(
+        &self,
+        method: &str,
+        message: impl Message + 'static,
+    ) -> Result<R, Status> {
         let mut request = tonic::Request::new(message);
         if let Some(token) = &self.token {
             request.metadata_mut().insert("authorization", format!("Bearer {token}").parse().unwrap());
         }
-        let mut grpc = tonic::client::Grpc::new(self.channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
+        let mut grpc =
+            tonic::client::Grpc::new(self.channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
         grpc.ready().await.unwrap();
         let path = format!("/arboracle.v1.{method}").parse().unwrap();
         Ok(grpc.unary(request, path, tonic_prost::ProstCodec::default()).await?.into_inner())
@@ -186,11 +208,16 @@ pub struct Run {
 impl Run {
     /// The same run and token at another server.
     pub fn at(&self, teacher: &Teacher) -> Self {
-        Self { caller: Caller { token: self.caller.token.clone(), ..teacher.anonymous() }, id: self.id.clone() }
+        Self {
+            caller: Caller { token: self.caller.token.clone(), ..teacher.anonymous() },
+            id: self.id.clone(),
+        }
     }
 
     pub async fn batch(&self, request: v1::MembershipRequest) -> Result<v1::MembershipResponse, Status> {
-        self.caller.call("Teacher/Membership", v1::MembershipRequest { run: self.id.clone(), ..request }).await
+        self.caller
+            .call("Teacher/Membership", v1::MembershipRequest { run: self.id.clone(), ..request })
+            .await
     }
 
     pub async fn member(&self, terms: &[&str]) -> Result<Vec<bool>, Status> {
@@ -209,10 +236,16 @@ impl Run {
 
     /// The counterexample to a hypothesis in text, or `None` if it is right.
     pub async fn equivalent(&self, hypothesis: &str) -> Result<Option<String>, Status> {
-        Ok(counterexample(&self.verdict(text(hypothesis)).await?).map(|example| example.term.clone().unwrap()))
+        Ok(counterexample(&self.verdict(text(hypothesis)).await?)
+            .map(|example| example.term.clone().unwrap()))
     }
 
-    pub async fn sample(&self, kind: v1::SampleKind, offset: u64, limit: u64) -> Result<v1::SampleResponse, Status> {
+    pub async fn sample(
+        &self,
+        kind: v1::SampleKind,
+        offset: u64,
+        limit: u64,
+    ) -> Result<v1::SampleResponse, Status> {
         let request = v1::SampleRequest { run: self.id.clone(), kind: kind.into(), offset, limit, seed: 7 };
         self.caller.call("Teacher/Sample", request).await
     }
@@ -251,7 +284,8 @@ pub fn counterexample(verdict: &v1::Verdict) -> Option<&v1::Counterexample> {
 
 /// A different word for each number.
 pub fn word(number: usize) -> String {
-    let letters: Vec<_> = format!("{number:b}").chars().map(|bit| if bit == '1' { "a" } else { "b" }).collect();
+    let letters: Vec<_> =
+        format!("{number:b}").chars().map(|bit| if bit == '1' { "a" } else { "b" }).collect();
     letters.join(",")
 }
 

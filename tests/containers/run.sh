@@ -1,0 +1,95 @@
+#!/usr/bin/env bash
+# Builds the image and runs every test that needs Docker. It needs no registry: on Debian it assembles stand-ins for
+# the official PostgreSQL and HAProxy images from the system's packages. Arguments go to the tests.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+export ARBORACLE_IMAGE=arboracle:test POSTGRES_IMAGE=arboracle-postgres:test HAPROXY_IMAGE=arboracle-haproxy:test
+export ARBORACLE_TEST_LABEL=$$
+work=$(mktemp -d)
+
+clean_up() {
+    docker ps -aq --filter "label=arboracle.test=$ARBORACLE_TEST_LABEL" | xargs -r docker rm -fv >/dev/null
+    rm -rf "$work"
+}
+trap clean_up EXIT
+
+# Copies programs and the libraries that they load into the folder $1.
+copy_programs() {
+    local root=$1
+    shift
+    mkdir -p "$root"
+    { printf '%s\n' "$@"; ldd "$@" | grep -o '\s/[^ ]*' | tr -d ' \t'; } | sort -u | xargs cp -L --parents -t "$root"
+}
+
+# The last stage of the real Dockerfile, over a first stage that was built outside Docker.
+build_teacher() {
+    sh deploy/assemble.sh "$work/teacher/image"
+    { printf 'FROM scratch AS build\nCOPY image /image\n'; sed -n '/^FROM scratch$/,$p' deploy/Dockerfile; } \
+        >"$work/teacher/Dockerfile"
+    docker build -q --force-rm -t "$ARBORACLE_IMAGE" "$work/teacher"
+}
+
+build_postgres() {
+    local root=$work/postgres home
+    home=$(printf '%s\n' /usr/lib/postgresql/* | sort -V | tail -1)
+    copy_programs "$root" /bin/sh "$home"/bin/{postgres,initdb,pg_isready,pg_dump,pg_restore,createdb} \
+        "$home"/lib/{plpgsql,dict_snowball}.so
+    cp -rL --parents -t "$root" "/usr/share/postgresql/${home##*/}" /usr/share/zoneinfo/UTC
+    mkdir -p "$root"/{etc,tmp,var/run/postgresql,var/lib/postgresql/data}
+    echo 'postgres:x:999:999::/tmp:/bin/sh' >"$root/etc/passwd"
+    cat >"$root/start" <<'END'
+set -e
+if [ ! -f "$PGDATA/PG_VERSION" ]; then
+    echo "$POSTGRES_PASSWORD" >/tmp/password
+    initdb --no-sync --encoding UTF8 --pwfile /tmp/password >/dev/null
+    echo 'host all all all scram-sha-256' >>"$PGDATA/pg_hba.conf"
+fi
+exec postgres -c listen_addresses='*' -c max_connections=200
+END
+    tar -C "$root" --owner 999 --group 999 -c . | docker import -c 'USER 999' -c 'CMD ["/bin/sh", "/start"]' \
+        -c "ENV PATH=$home/bin PGDATA=/var/lib/postgresql/data" -c 'STOPSIGNAL SIGINT' - "$POSTGRES_IMAGE"
+}
+
+build_haproxy() {
+    copy_programs "$work/haproxy" /usr/sbin/haproxy
+    mkdir -p "$work/haproxy/usr/local/etc/haproxy"
+    tar -C "$work/haproxy" -c . | docker import -c 'USER 99' -c 'STOPSIGNAL SIGKILL' \
+        -c 'CMD ["/usr/sbin/haproxy", "-db", "-f", "/usr/local/etc/haproxy/haproxy.cfg"]' - "$HAPROXY_IMAGE"
+}
+
+# The server's own tests, again on PostgreSQL.
+test_on_postgres() {
+    local database
+    database=$(docker run -d --label "arboracle.test=$ARBORACLE_TEST_LABEL" -p 127.0.0.1::5432 \
+        -e POSTGRES_PASSWORD=test "$POSTGRES_IMAGE")
+    timeout 60 sh -c "until docker exec $database pg_isready -q -h 127.0.0.1; do sleep 0.5; done"
+    ARBORACLE_TEST_POSTGRES="postgres://postgres:test@$(docker port "$database" 5432)/postgres" \
+        cargo test --workspace --locked --test teacher -- --test-threads 2 "$@"
+}
+
+# Starts a Compose file, learns through it as a new team, and takes it down.
+test_compose() (
+    local compose=(docker-compose -p "arboracle-test-$$" -f "deploy/$1") server token
+    docker compose version &>/dev/null && compose=(docker compose "${compose[@]:1}")
+    export ARBORACLE_ADMIN_TOKEN=test POSTGRES_PASSWORD='te/st@' ARBORACLE_PUBLISH=127.0.0.1:
+    trap '"${compose[@]}" down --volumes' EXIT
+    "${compose[@]}" up -d --no-build
+    server=http://$("${compose[@]}" port "$2" 50051)
+    timeout 60 sh -c "until '$work/teacher/image/arboracle' health --server $server; do sleep 0.5; done"
+    token=$("$work/teacher/image/arboracle" team add red --server "$server")
+    "$work/teacher/image/arboracle" learn copy --server "$server" --token "$token" --json | grep '"equivalent"'
+)
+
+docker info >/dev/null
+if [ ! -x /usr/sbin/haproxy ] || ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
+    apt-get update -q
+    DEBIAN_FRONTEND=noninteractive apt-get install -yq --no-install-recommends haproxy postgresql
+fi
+build_teacher
+build_postgres
+build_haproxy
+cargo test --workspace --locked --test containers -- --ignored --test-threads 2 "$@"
+test_on_postgres "$@"
+test_compose compose.yaml teacher
+test_compose compose.replicas.yaml balancer
