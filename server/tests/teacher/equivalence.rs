@@ -1,7 +1,7 @@
 //! Counterexamples, and hypotheses as changes.
 
 use arboracle_automata::generate::{Spec, generate};
-use arboracle_automata::{Dfta, State, Symbol, compare};
+use arboracle_automata::{Alphabet, Dfta, State, Symbol, compare};
 use arboracle_proto::Reason;
 use arboracle_proto::v1::{self, Policy, RunStatus};
 use arboracle_server::Offer;
@@ -116,28 +116,24 @@ async fn only_the_last_hypothesis_is_a_base_and_a_refusal_keeps_it() {
     assert_eq!(run.counts().await.eq, 4);
 }
 
-/// All trees over `a`, `g` and `f`, where the states count some nodes modulo `states`.
-fn counter(states: usize, weight_of_f: usize) -> Dfta {
-    let mut counter = Dfta::new(arboracle_automata::Alphabet::terms([("a", 0), ("g", 1), ("f", 2)]));
-    (0..states).for_each(|state| _ = counter.add_state(state == states - 1));
-    let state = |count: usize| State::at(count % states);
-    counter.set(Symbol(0), &[], state(0));
-    for left in 0..states {
-        counter.set(Symbol(1), &[state(left)], state(left + 1 - weight_of_f));
-        for right in 0..states {
-            counter.set(Symbol(2), &[state(left), state(right)], state(left + right + weight_of_f));
-        }
+/// The words over `a` and `b` that have fewer than 2000 of one letter.
+fn fewer(counted: Symbol, other: Symbol) -> Dfta {
+    let mut counter = Dfta::new(Alphabet::words(["a", "b"]));
+    let states: Vec<State> = (0..2000).map(|_| counter.add_state(true)).collect();
+    counter.set(Alphabet::START, &[], states[0]);
+    for (count, &state) in states.iter().enumerate() {
+        counter.set(counted, &[state], states.get(count + 1).copied());
+        counter.set(other, &[state], state);
     }
     counter
 }
 
 #[tokio::test]
 async fn a_comparison_that_passes_the_work_limit_is_charged() {
-    // The two count different nodes, so their product has 10,000 states, and the smallest member is large.
-    let teacher = Teacher::embedded(Offer::new("t", counter(100, 0))).await;
+    // Two million pairs of states come before the smallest counterexample.
+    let teacher = Teacher::embedded(Offer::new("t", fewer(Symbol(1), Symbol(2)))).await;
     let run = teacher.anonymous().start("t").await;
-    let hypothesis = counter(100, 1);
-    let verdict = run.verdict((&hypothesis).into()).await.unwrap();
-    assert!(matches!(verdict.result, Some(v1::verdict::Result::WorkLimit(_))), "{verdict:?}");
+    let verdict = run.verdict((&fewer(Symbol(2), Symbol(1))).into()).await.unwrap();
+    assert!(matches!(verdict.result, Some(v1::verdict::Result::WorkLimit(_))));
     assert_eq!(run.counts().await.eq, 1);
 }

@@ -1,0 +1,140 @@
+//! Queries against their floors: an empty call, a commit, and a plain loop.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use arboracle_automata::generate::Spec;
+use arboracle_automata::{Batch, Column, Dfta, State, Symbol};
+use arboracle_proto::v1;
+use futures::{StreamExt, TryStreamExt, stream};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use sqlx::ConnectOptions;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
+
+use crate::served::{Run, Served, median, random, time};
+
+const CALLS: usize = 3000;
+const STATES: usize = 100;
+/// The symbols below this are leaves, and as many again have two children.
+const LEAVES: u32 = 4;
+const TREE_NODES: usize = 101;
+const BATCH_TREES: usize = 2000;
+const BATCHES: usize = 100;
+const IN_FLIGHT: usize = 4;
+
+/// One small query at a time. The four kinds take turns in blocks, so that all meet the same noise.
+pub async fn small(served: &Served) -> Result<()> {
+    served.add("t", &random(&Spec::words(20, 2), 0)?).await?;
+    let channel = served.teams(1).await?[0].channel()?;
+    let (mut health, mut run) = (HealthClient::new(channel.clone()), Run::start(channel, "t").await?);
+    let options = SqliteConnectOptions::new().filename(served.folder.path().join("floor")).create_if_missing(true);
+    let mut sqlite = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
+    sqlx::query("CREATE TABLE floor (number BIGINT)").execute(&mut sqlite).await?;
+    let mut hypothesis = v1::Hypothesis::from(&random(&Spec::words(20, 2), 1)?);
+
+    let (mut times, mut rng) = (<[Vec<Duration>; 4]>::default(), ChaCha8Rng::seed_from_u64(0));
+    for call in 0..4 * CALLS {
+        let kind = call / 100 % 4;
+        let job = async {
+            match kind {
+                0 => drop(health.check(HealthCheckRequest::default()).await?),
+                1 => drop(sqlx::query("INSERT INTO floor VALUES ($1)").bind(call as i64).execute(&mut sqlite).await?),
+                2 => run.ask(call).await?,
+                _ => {
+                    let base = run.propose(vec![hypothesis.clone()]).await?.digest;
+                    let transitions = vec![rng.random_range(1..3), rng.random_range(0..20), rng.random_range(0..20)];
+                    hypothesis = v1::Hypothesis { base, states: 20, transitions, ..Default::default() };
+                }
+            }
+            Ok(())
+        };
+        times[kind].push(time(job).await?);
+    }
+    let [empty, commit, mq, eq] = times.map(median);
+    println!("  an empty call takes {empty:.0?} and a durable commit {commit:.0?}");
+    for (name, time) in [("MQ", mq), ("EQ", eq)] {
+        println!("  one {name} takes {time:.0?}: {:.2} times their sum", time.div_duration_f64(empty + commit));
+    }
+    Ok(())
+}
+
+/// Callers that share commits.
+pub async fn commits(served: &Served) -> Result<()> {
+    served.add("t", &random(&Spec::words(20, 2), 0)?).await?;
+    for (team, callers) in served.teams(3).await?.iter().zip([1, 8, 64]) {
+        let run = Run::start(team.channel()?, "t").await?;
+        let calls = stream::iter(0..4 * CALLS).map(async |call| run.clone().ask(call).await);
+        let time = time(calls.buffer_unordered(callers).try_collect::<()>()).await?;
+        println!("  {callers} at once: {:.0} charges a second", 4.0 * CALLS as f64 / time.as_secs_f64());
+    }
+    Ok(())
+}
+
+/// Large batches of random trees that share no node.
+pub async fn batches(served: &Served) -> Result<()> {
+    let ranks = [[0; LEAVES as usize], [2; LEAVES as usize]].concat();
+    let target = random(&Spec { dimension: 2, states: STATES, ranks, transitions: None }, 0)?;
+    served.add("t", &target).await?;
+    let run = Run::start(served.teams(1).await?[0].channel()?, "t").await?;
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let batches: Vec<Batch> = (0..BATCHES).map(|_| trees(BATCH_TREES, &mut rng)).collect();
+    let singles: Vec<Batch> = (0..CALLS).map(|_| trees(1, &mut rng)).collect();
+
+    let plain = plain_loop(&target, &batches);
+    let ask = async |batch| Ok(drop(run.client.clone().membership(v1::MembershipRequest::new(&run.id, batch)).await?));
+    let batched = time(stream::iter(batches).map(&ask).buffered(IN_FLIGHT).try_collect::<()>()).await?;
+    let single = time(stream::iter(singles).then(&ask).try_collect::<()>()).await?;
+
+    let rate = |trees: usize, time: Duration| trees as f64 / time.as_secs_f64();
+    let (plain, batched) = (rate(BATCHES * BATCH_TREES, plain), rate(BATCHES * BATCH_TREES, batched));
+    let millions = |trees: f64| trees * TREE_NODES as f64 / 1e6;
+    println!("  a plain loop: {:.0} million nodes a second", millions(plain));
+    println!("  through gRPC: {:.0} million, {:.2} of that", millions(batched), batched / plain);
+    println!("  {:.0} times the trees a second of one query for each call", batched / rate(CALLS, single));
+    Ok(())
+}
+
+/// Random binary trees, each in postfix order.
+fn trees(count: usize, rng: &mut ChaCha8Rng) -> Batch {
+    let (mut batch, mut roots) = (Batch::default(), Vec::new());
+    for _ in 0..count {
+        let (mut leaves, mut stack) = (TREE_NODES.div_ceil(2), Vec::new());
+        while leaves > 0 || stack.len() > 1 {
+            let is_leaf = leaves > 0 && (stack.len() < 2 || rng.random());
+            leaves -= usize::from(is_leaf);
+            batch.children.extend(stack.drain(stack.len() - if is_leaf { 0 } else { 2 }..));
+            stack.push(batch.symbols.len() as u32);
+            batch.symbols.push(rng.random_range(0..LEAVES) + if is_leaf { 0 } else { LEAVES });
+        }
+        roots.extend(stack);
+    }
+    Batch { columns: vec![Column { frames: Vec::new(), trees: roots }], ..batch }
+}
+
+/// The time that a table and a stack take over the same trees.
+fn plain_loop(target: &Dfta, batches: &[Batch]) -> Duration {
+    let step = |symbol: u32, children: &[State]| target.step(Symbol(symbol), children).map_or(0, State::index);
+    let leaves: Vec<usize> = (0..LEAVES).map(|symbol| step(symbol, &[])).collect();
+    let entry = |at: usize| step(LEAVES + (at / STATES / STATES) as u32, &[at / STATES % STATES, at % STATES].map(State::at)) as u32;
+    let table: Vec<u32> = (0..LEAVES as usize * STATES * STATES).map(entry).collect();
+    let (start, mut stack) = (Instant::now(), Vec::new());
+    for batch in batches {
+        stack.clear();
+        for &symbol in &batch.symbols {
+            let state = match symbol.checked_sub(LEAVES) {
+                None => leaves[symbol as usize],
+                Some(inner) => {
+                    let (right, left) = (stack.pop().unwrap_or(0), stack.pop().unwrap_or(0));
+                    table[(inner as usize * STATES + left) * STATES + right] as usize
+                }
+            };
+            stack.push(state);
+        }
+        black_box(&stack);
+    }
+    start.elapsed()
+}
