@@ -3,6 +3,7 @@
 mod completions;
 mod embedded;
 mod files;
+mod generate;
 mod host;
 mod interrupt;
 mod learn;

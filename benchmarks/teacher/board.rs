@@ -24,14 +24,20 @@ pub async fn measure(served: &Served) -> Result<()> {
         }
         Ok(())
     };
-    let filled = time(stream::iter(served.teams(TEAMS).await?).map(solve_all).buffer_unordered(32).try_collect::<()>()).await?;
+    let filled = time(
+        stream::iter(served.teams(TEAMS).await?).map(solve_all).buffer_unordered(32).try_collect::<()>(),
+    )
+    .await?;
     println!("  {} ranked runs started and solved in {filled:.1?}", TEAMS * TARGETS as usize);
 
     let (mut board, mut times) = (BoardClient::new(served.host().channel()?), Vec::new());
     for _ in 0..5 {
         let read = async {
             let rows = board.get_board(v1::GetBoardRequest {}).await?.into_inner().rows;
-            ensure!(rows.len() == TEAMS && rows.iter().all(|row| row.solved == TARGETS), "the board is wrong");
+            ensure!(
+                rows.len() == TEAMS && rows.iter().all(|row| row.solved == TARGETS),
+                "the board is wrong"
+            );
             Ok(())
         };
         times.push(time(read).await?);

@@ -19,7 +19,10 @@ const TEAMS: usize = 200;
 pub async fn learners(served: &Served) -> Result<()> {
     let family = v1::Family { instances: 1, dimension: 1, states: 100, ranks: vec![1; 4], transitions: None };
     let language = Some(Language::Family(family));
-    served.admin()?.add_target(v1::AddTargetRequest { name: "f".into(), language, ..Default::default() }).await?;
+    served
+        .admin()?
+        .add_target(v1::AddTargetRequest { name: "f".into(), language, ..Default::default() })
+        .await?;
     let learn = async |team: &Connection| {
         let options = RunOptions { ranked: true, ..RunOptions::default() };
         let session = Teacher::new(team)?.patience(Duration::ZERO).start("f-1", options).await?;
@@ -73,7 +76,9 @@ pub async fn flood(served: &Served) -> Result<()> {
         drop(stop);
         let answered = flooder.join().expect("the flooder does not panic")?;
         let ratio = flooded.div_duration_f64(quiet);
-        println!("  {flooded:.0?}, {ratio:.2} times that, beside {callers} loops of EQs {kind} ({answered} answered)");
+        println!(
+            "  {flooded:.0?}, {ratio:.2} times that, beside {callers} loops of EQs {kind} ({answered} answered)"
+        );
     }
     println!("  the server's memory peaked at {} MiB", served.peak_memory()?);
     Ok(())
@@ -81,7 +86,12 @@ pub async fn flood(served: &Served) -> Result<()> {
 
 /// Sends a hypothesis that differs each time from many callers that ignore refusals. It gives how many were answered.
 #[tokio::main(flavor = "current_thread")]
-async fn flood_until(team: &Connection, hypothesis: &v1::Hypothesis, callers: usize, stop: oneshot::Receiver<()>) -> Result<u32> {
+async fn flood_until(
+    team: &Connection,
+    hypothesis: &v1::Hypothesis,
+    callers: usize,
+    stop: oneshot::Receiver<()>,
+) -> Result<u32> {
     let run = Run::start(team.channel()?, "t").await?;
     let (sent, answered) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     let caller = async |_| {

@@ -36,8 +36,14 @@ impl Served {
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR"))?;
         let mut command = Command::new(env!("CARGO_BIN_EXE_arboracle"));
         command.env_clear().env("ARBORACLE_ADMIN_TOKEN", ADMIN_TOKEN).stdout(Stdio::piped());
-        let mut server = command.args(["serve", "--log", "warn", "--listen", "127.0.0.1:0", "--data"]).arg(folder.path()).spawn()?;
-        let line = BufReader::new(server.stdout.take().context("no output")?).lines().next().context("no output")??;
+        let mut server = command
+            .args(["serve", "--log", "warn", "--listen", "127.0.0.1:0", "--data"])
+            .arg(folder.path())
+            .spawn()?;
+        let line = BufReader::new(server.stdout.take().context("no output")?)
+            .lines()
+            .next()
+            .context("no output")??;
         Ok(Self { server, url: line.trim_start_matches("listening on ").into(), folder })
     }
 
@@ -57,9 +63,17 @@ impl Served {
 
     /// Adds a ranked target.
     pub async fn add(&self, name: &str, target: &Dfta) -> Result<()> {
-        let automaton = v1::Automaton { alphabet: Some((&**target.alphabet()).into()), hypothesis: Some(target.into()) };
+        let automaton =
+            v1::Automaton { alphabet: Some((&**target.alphabet()).into()), hypothesis: Some(target.into()) };
         let language = Some(Language::Automaton(automaton));
-        self.admin()?.add_target(v1::AddTargetRequest { name: name.into(), language, ranked: true, ..Default::default() }).await?;
+        self.admin()?
+            .add_target(v1::AddTargetRequest {
+                name: name.into(),
+                language,
+                ranked: true,
+                ..Default::default()
+            })
+            .await?;
         Ok(())
     }
 
@@ -89,7 +103,14 @@ impl Run {
     pub async fn ask(&mut self, number: usize) -> Result<()> {
         let symbols = std::iter::once(0).chain((0..20).map(|bit| 1 + (number >> bit & 1) as u32)).collect();
         let forest = Some(v1::Forest { symbols, children: (0..20).collect() });
-        self.client.membership(v1::MembershipRequest { run: self.id.clone(), forest, roots: vec![20], ..Default::default() }).await?;
+        self.client
+            .membership(v1::MembershipRequest {
+                run: self.id.clone(),
+                forest,
+                roots: vec![20],
+                ..Default::default()
+            })
+            .await?;
         Ok(())
     }
 

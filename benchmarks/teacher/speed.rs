@@ -31,8 +31,10 @@ pub async fn small(served: &Served) -> Result<()> {
     served.add("t", &random(&Spec::words(20, 2), 0)?).await?;
     let channel = served.teams(1).await?[0].channel()?;
     let (mut health, mut run) = (HealthClient::new(channel.clone()), Run::start(channel, "t").await?);
-    let options = SqliteConnectOptions::new().filename(served.folder.path().join("floor")).create_if_missing(true);
-    let mut sqlite = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
+    let options =
+        SqliteConnectOptions::new().filename(served.folder.path().join("floor")).create_if_missing(true);
+    let mut sqlite =
+        options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
     sqlx::query("CREATE TABLE floor (number BIGINT)").execute(&mut sqlite).await?;
     let mut hypothesis = v1::Hypothesis::from(&random(&Spec::words(20, 2), 1)?);
 
@@ -42,11 +44,17 @@ pub async fn small(served: &Served) -> Result<()> {
         let job = async {
             match kind {
                 0 => drop(health.check(HealthCheckRequest::default()).await?),
-                1 => drop(sqlx::query("INSERT INTO floor VALUES ($1)").bind(call as i64).execute(&mut sqlite).await?),
+                1 => {
+                    _ = sqlx::query("INSERT INTO floor VALUES ($1)")
+                        .bind(call as i64)
+                        .execute(&mut sqlite)
+                        .await?
+                }
                 2 => run.ask(call).await?,
                 _ => {
                     let base = run.propose(vec![hypothesis.clone()]).await?.digest;
-                    let transitions = vec![rng.random_range(1..3), rng.random_range(0..20), rng.random_range(0..20)];
+                    let transitions =
+                        vec![rng.random_range(1..3), rng.random_range(0..20), rng.random_range(0..20)];
                     hypothesis = v1::Hypothesis { base, states: 20, transitions, ..Default::default() };
                 }
             }
@@ -57,7 +65,10 @@ pub async fn small(served: &Served) -> Result<()> {
     let [empty, commit, mq, eq] = times.map(median);
     println!("  an empty call takes {empty:.0?} and a durable commit {commit:.0?}");
     for (name, time) in [("MQ", mq), ("EQ", eq)] {
-        println!("  one {name} takes {time:.0?}: {:.2} times their sum", time.div_duration_f64(empty + commit));
+        println!(
+            "  one {name} takes {time:.0?}: {:.2} times their sum",
+            time.div_duration_f64(empty + commit)
+        );
     }
     Ok(())
 }
@@ -85,7 +96,10 @@ pub async fn batches(served: &Served) -> Result<()> {
     let singles: Vec<Batch> = (0..CALLS).map(|_| trees(1, &mut rng)).collect();
 
     let plain = plain_loop(&target, &batches);
-    let ask = async |batch| Ok(drop(run.client.clone().membership(v1::MembershipRequest::new(&run.id, batch)).await?));
+    let ask = async |batch| {
+        run.client.clone().membership(v1::MembershipRequest::new(&run.id, batch)).await?;
+        Ok(())
+    };
     let batched = time(stream::iter(batches).map(&ask).buffered(IN_FLIGHT).try_collect::<()>()).await?;
     let single = time(stream::iter(singles).then(&ask).try_collect::<()>()).await?;
 
@@ -117,9 +131,13 @@ fn trees(count: usize, rng: &mut ChaCha8Rng) -> Batch {
 
 /// The time that a table and a stack take over the same trees.
 fn plain_loop(target: &Dfta, batches: &[Batch]) -> Duration {
-    let step = |symbol: u32, children: &[State]| target.step(Symbol(symbol), children).map_or(0, State::index);
+    let step =
+        |symbol: u32, children: &[State]| target.step(Symbol(symbol), children).map_or(0, State::index);
     let leaves: Vec<usize> = (0..LEAVES).map(|symbol| step(symbol, &[])).collect();
-    let entry = |at: usize| step(LEAVES + (at / STATES / STATES) as u32, &[at / STATES % STATES, at % STATES].map(State::at)) as u32;
+    let entry = |at: usize| {
+        step(LEAVES + (at / STATES / STATES) as u32, &[at / STATES % STATES, at % STATES].map(State::at))
+            as u32
+    };
     let table: Vec<u32> = (0..LEAVES as usize * STATES * STATES).map(entry).collect();
     let (start, mut stack) = (Instant::now(), Vec::new());
     for batch in batches {
