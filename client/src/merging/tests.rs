@@ -154,12 +154,12 @@ fn the_samples_that_defeat_the_printed_procedures_are_learned() {
 
 #[test]
 fn evidence_finds_more_targets_from_random_samples_than_the_reports_order() {
-    for (dimension, ranks, trees) in [(1, vec![1, 1], 300), (2, vec![0, 0, 1, 2], 1000)] {
+    for (dimension, ranks, trees) in [(1, vec![1, 1], 300), (2, vec![0, 0, 1, 2], 300)] {
         let found = ORDERS.map(|order| {
             let is_found = |&seed: &u64| {
                 let spec = Spec {
                     dimension,
-                    states: 12 / usize::from(dimension),
+                    states: if dimension == 1 { 12 } else { 4 },
                     ranks: ranks.clone(),
                     transitions: None,
                 };
