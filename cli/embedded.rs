@@ -44,6 +44,10 @@ impl Terms {
         Offer { eq_cost, seed, policy, budget: self.budget, ..offer }
     }
 
+    pub fn seed(self) -> u64 {
+        self.seed.unwrap_or_default()
+    }
+
     /// Checks the options where no teacher is embedded. Someone who sets a budget must not spend more unawares.
     pub fn check_unused(self) -> anyhow::Result<()> {
         if self.budget.is_some() || self.policy.is_some() || self.seed.is_some() {

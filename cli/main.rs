@@ -1,5 +1,6 @@
 //! The `arboracle` command. Each subcommand is one file with its `Args` and their `run`.
 
+mod bench;
 mod completions;
 mod embedded;
 mod files;
@@ -46,6 +47,8 @@ enum Command {
     Convert(files::convert::Args),
     Accepts(files::accepts::Args),
     Yield(files::yields::Args),
+    Generate(generate::Args),
+    Bench(Box<bench::Args>),
     Serve(serve::Args),
     Target(host::target::Args),
     Team(host::team::Args),
@@ -66,6 +69,8 @@ impl Command {
             Self::Convert(args) => args.run(),
             Self::Accepts(args) => args.run(),
             Self::Yield(args) => args.run(),
+            Self::Generate(args) => args.run(),
+            Self::Bench(args) => args.run(),
             Self::Serve(args) => args.run(),
             Self::Target(args) => args.run(),
             Self::Team(args) => args.run(),

@@ -59,6 +59,13 @@ impl Destination {
     }
 }
 
+/// Replaces any file whole or not at all.
+pub fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
+    Opened::new(path)
+        .and_then(|file| file.write(text))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
 enum Opened {
     /// A new file beside the one that it will replace.
     Replacement(NamedTempFile, PathBuf),

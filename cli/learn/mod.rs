@@ -13,7 +13,7 @@ use arboracle_automata::Alphabet;
 use arboracle_automata::format::{self, Format, SampleAlphabet, SampleFile};
 use arboracle_client::{Oracle, Outcome, Report, RunOptions, Session, Sources, Teacher};
 
-pub use self::args::Args;
+pub use self::args::{Args, algorithm_parser};
 use self::progress::Progress;
 use crate::save::Destination;
 use crate::{Exit, embedded, interrupt, output};

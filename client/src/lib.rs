@@ -1,5 +1,7 @@
 //! Oracles and learners for tree automata.
 
+pub mod bench;
+
 mod asking;
 mod attempt;
 mod cache;

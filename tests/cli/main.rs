@@ -1,5 +1,6 @@
 //! The real binary, end to end.
 
+mod bench;
 mod files;
 mod host;
 mod learn;
