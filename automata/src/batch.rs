@@ -1,7 +1,5 @@
 //! Membership questions, packed so that they travel and are answered without a forest.
 
-use hashbrown::HashMap;
-
 use crate::{Alphabet, Context, Forest, Frame, Symbol, Tree};
 
 /// A membership question: is `tree`, put in the hole of `context`, in the language?
@@ -68,24 +66,20 @@ impl Batch {
     pub fn pack(forest: &Forest, queries: &[Query]) -> Self {
         let runs = || queries.chunk_by(|a, b| a.context == b.context);
         let siblings = runs().flat_map(|run| forest.frames(run[0].context)).flat_map(|frame| frame.siblings);
-        let mut batch = Self::default();
-        let mut positions = HashMap::new();
-        for tree in forest.subtrees(queries.iter().map(|query| query.tree).chain(siblings.copied())) {
-            positions.insert(tree, batch.symbols.len() as u32);
-            batch.symbols.push(forest.symbol(tree).0);
-            batch.children.extend(forest.children(tree).iter().map(|child| positions[child]));
-        }
-        for run in runs() {
+        let trees = forest.subtrees(queries.iter().map(|query| query.tree).chain(siblings.copied()));
+        let position = forest.positions(&trees);
+        let mut children = Vec::with_capacity(trees.len());
+        trees.iter().for_each(|&tree| children.extend(forest.children(tree).iter().map(&position)));
+        let column = |run: &[Query]| {
             let mut frames = Vec::new();
             for Frame { symbol, hole, siblings } in forest.frames(run[0].context) {
                 frames.extend([symbol.0, hole as u32]);
-                frames.extend(siblings.iter().map(|sibling| positions[sibling]));
+                frames.extend(siblings.iter().map(&position));
             }
-            batch
-                .columns
-                .push(Column { frames, trees: run.iter().map(|query| positions[&query.tree]).collect() });
-        }
-        batch
+            Column { frames, trees: run.iter().map(|query| position(&query.tree)).collect() }
+        };
+        let symbols = trees.iter().map(|&tree| forest.symbol(tree).0).collect();
+        Self { symbols, children, columns: runs().map(column).collect() }
     }
 
     /// Adds the nodes and contexts of a well-formed batch to a forest, and gives its questions in order.

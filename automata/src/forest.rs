@@ -116,10 +116,13 @@ impl Forest {
 
     /// The distinct subtrees of `roots`, themselves included, children before parents.
     pub fn subtrees(&self, roots: impl IntoIterator<Item = Tree>) -> Vec<Tree> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::with_capacity(32);
         let mut found: Vec<Tree> = roots.into_iter().filter(|&root| seen.insert(root)).collect();
         let mut next = 0;
         while let Some(&tree) = found.get(next) {
+            if self.is_much(found.len()) {
+                return self.sweep(&found);
+            }
             found.extend(self.children(tree).iter().filter(|&&child| seen.insert(child)));
             next += 1;
         }
@@ -127,16 +130,42 @@ impl Forest {
         found
     }
 
+    /// Whether a pass over the whole forest costs less than hashing so many trees.
+    fn is_much(&self, trees: usize) -> bool {
+        trees > self.len() / 32
+    }
+
+    fn sweep(&self, roots: &[Tree]) -> Vec<Tree> {
+        let mut marks = vec![false; self.len()];
+        roots.iter().for_each(|root| marks[root.index()] = true);
+        for tree in self.trees().rev() {
+            if marks[tree.index()] {
+                self.children(tree).iter().for_each(|child| marks[child.index()] = true);
+            }
+        }
+        self.trees().filter(|tree| marks[tree.index()]).collect()
+    }
+
+    /// What finds the position of each of some ascending trees.
+    pub(crate) fn positions<'a>(&self, trees: &'a [Tree]) -> impl Fn(&Tree) -> u32 + use<'a> {
+        let mut table = Vec::new();
+        if self.is_much(trees.len()) {
+            table.resize(self.len(), 0);
+            (0..).zip(trees).for_each(|(position, tree)| table[tree.index()] = position);
+        }
+        move |tree| {
+            table.get(tree.index()).copied().unwrap_or_else(|| trees.partition_point(|t| t < tree) as u32)
+        }
+    }
+
     /// Copies a tree from another forest.
     pub fn import(&mut self, source: &Self, tree: Tree) -> Tree {
         let originals = source.subtrees([tree]);
-        let mut copies: Vec<Tree> = Vec::with_capacity(originals.len());
-        let mut children = Vec::new();
+        let position = source.positions(&originals);
+        let (mut copies, mut children) = (Vec::with_capacity(originals.len()), Vec::new());
         for &original in &originals {
             children.clear();
-            children.extend(
-                source.children(original).iter().map(|c| copies[originals.partition_point(|o| o < c)]),
-            );
+            children.extend(source.children(original).iter().map(|child| copies[position(child) as usize]));
             copies.push(self.add(source.symbol(original), &children));
         }
         copies[originals.len() - 1]

@@ -53,6 +53,18 @@ fn symbols_with_too_many_tuples_for_a_table_are_answered_too() {
 }
 
 #[test]
+fn packing_does_not_depend_on_the_rest_of_the_forest() {
+    for_cases(20, |alphabet, rng| {
+        let (mut forest, trees) = small_trees(alphabet);
+        let queries: Vec<Query> = trees.choose_multiple(rng, 9).map(|&tree| tree.into()).collect();
+        let alone = Batch::pack(&forest, &queries);
+        let symbol = alphabet.symbols().find(|&symbol| alphabet.rank(symbol) > 0).unwrap();
+        (0..5000).fold(trees[0], |below, _| forest.add(symbol, &vec![below; alphabet.rank(symbol)]));
+        assert_eq!(Batch::pack(&forest, &queries), alone);
+    });
+}
+
+#[test]
 fn unfolded_sizes_saturate() {
     let mut forest = Forest::new();
     let tree = (0..105).fold(forest.add(Symbol(0), &[]), |half, _| forest.add(Symbol(2), &[half, half]));
