@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use arboracle_automata::{Interner, Query, State, Symbol};
+use hashbrown::HashSet;
 
 use super::run::Run;
 use super::table::Table;
@@ -24,27 +25,39 @@ impl Examples {
         self.labelled.push((query, member));
     }
 
-    /// The report's PREVENT: the oldest example that the hypothesis gets wrong, with its label.
-    pub fn prevent(&mut self, table: &mut Table) -> Option<(Query, bool)> {
+    /// The report's PREVENT: of the oldest `most` examples that the hypothesis gets wrong, some that have no BLUE row
+    /// in common, and so no error either.
+    pub fn prevent(&mut self, table: &mut Table, most: usize) -> Vec<(Query, bool)> {
         for row in table.take_retargeted() {
             let (symbol, children) = table.hypothesis().side(row);
             if let Some(side) = self.sides.find(symbol, children) {
                 self.suspects.extend(self.readers[side].drain(..).map(|example| example as usize));
             }
         }
-        let mut quick = Run::current(table);
-        while let Some(&number) = self.suspects.first() {
+        let (mut found, mut blamed, mut wrong) = (Vec::new(), HashSet::new(), 0);
+        let mut next = 0;
+        while let Some(&number) = self.suspects.range(next..).next().filter(|_| wrong < most) {
+            next = number + 1;
             let (query, member) = self.labelled[number];
-            if quick.accepts(query) != member {
-                return Some((query, member));
-            }
-            Run::current(table).watch(query, &mut |symbol, children| {
-                let side = self.sides.intern(symbol, children);
-                self.readers.resize_with(self.sides.len(), Vec::new);
-                self.readers[side].push(number as u32);
+            let mut read = Vec::new();
+            let accepted = Run::current(table).watch(query, &mut |symbol, children| {
+                // A RED row keeps its target for good.
+                if !table.hypothesis().find_side(symbol, children).is_some_and(|row| table.is_red(row)) {
+                    read.push(self.sides.intern(symbol, children));
+                }
             });
-            self.suspects.remove(&number);
+            self.readers.resize_with(self.sides.len(), Vec::new);
+            if accepted == member {
+                self.suspects.remove(&number);
+                read.into_iter().for_each(|side| self.readers[side].push(number as u32));
+                continue;
+            }
+            wrong += 1;
+            if read.iter().all(|side| !blamed.contains(side)) {
+                blamed.extend(read);
+                found.push((query, member));
+            }
         }
-        None
+        found
     }
 }

@@ -32,6 +32,11 @@ impl Frontier {
         }
     }
 
+    /// Every tree with fewer nodes than this lies within the frontier.
+    pub fn size(&self, forest: &Forest) -> u64 {
+        forest.size(self.bound)
+    }
+
     /// The answer to a query, if it lies within the frontier.
     pub fn answer(&self, table: &Table, query: Query) -> Option<bool> {
         let forest = &table.forest;
@@ -93,6 +98,7 @@ fn frame_size(forest: &Forest, siblings: &[Tree]) -> u64 {
     siblings.iter().map(|&sibling| forest.size(sibling)).fold(1, u64::saturating_add)
 }
 
-fn context_size(forest: &Forest, context: Context) -> u64 {
+/// The nodes of a context, without its hole.
+pub fn context_size(forest: &Forest, context: Context) -> u64 {
     forest.frames(context).map(|frame| frame_size(forest, frame.siblings)).fold(0, u64::saturating_add)
 }

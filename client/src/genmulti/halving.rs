@@ -4,6 +4,8 @@
 //! replaced by the RED tree of its state. The search narrows a suspect until its tree is a row. It moves along paths
 //! and never unfolds a tree, so a shared subtree costs what one occurrence costs.
 
+use std::ops::Range;
+
 use arboracle_automata::{Context, Query, Tree};
 
 use super::inquirer::Inquirer;
@@ -20,36 +22,78 @@ struct Step {
     replaced: Query,
 }
 
-/// The report's MINIMIZE: a cell that has the label `member`, where its row's target has the other label.
+/// One counterexample's search, along one path at a time.
+struct Search {
+    member: bool,
+    path: Vec<Step>,
+    /// The suspect at the end of the path.
+    end: Query,
+    /// The steps that are left to try. Those before lead to suspects; the one after does not.
+    open: Range<usize>,
+}
+
+/// The report's MINIMIZE, for several counterexamples side by side.
+///
+/// For each it gives a cell that has the counterexample's label, where the row's target has the other label.
 pub async fn search<O: Oracle>(
     inquirer: &mut Inquirer<'_, O>,
-    counterexample: Tree,
-    member: bool,
-) -> Result<Cell, LearnError> {
-    let mut suspect = lowest_dead(&mut inquirer.table, counterexample);
+    counterexamples: &[(Tree, bool)],
+) -> Result<Vec<(Cell, bool)>, LearnError> {
+    let table = &mut inquirer.table;
+    let start = |&(tree, member): &(Tree, bool)| {
+        let suspect = lowest_dead(table, tree);
+        Search::new(table, suspect, member)
+    };
+    let mut searches: Vec<Search> = counterexamples.iter().map(start).collect();
     loop {
-        if let Some(row) = inquirer.table.row_of(suspect.tree) {
-            return Ok((row, inquirer.table.add_column(suspect.context)));
+        let mut open: Vec<&mut Search> =
+            searches.iter_mut().filter(|search| !search.path.is_empty()).collect();
+        if open.is_empty() {
+            break;
         }
-        let (path, end) = path(&mut inquirer.table, suspect);
-        // Steps before `low` lead to suspects. The step at `high` does not, or is the end of the path.
-        let (mut low, mut high) = (0, path.len());
+        let steps: Vec<usize> = open.iter().map(|search| search.next_step(inquirer)).collect();
+        let queries: Vec<Query> =
+            open.iter().zip(&steps).map(|(search, &step)| search.path[step].replaced).collect();
+        inquirer.searches.1 +=
+            queries.iter().filter(|&&query| inquirer.implied(query).is_none()).count() as u64;
+        for ((search, step), answer) in open.iter_mut().zip(steps).zip(inquirer.ask(&queries).await?) {
+            search.narrow(&mut inquirer.table, step, answer);
+        }
+    }
+    inquirer.searches.0 += searches.len() as u64;
+    let table = &mut inquirer.table;
+    let cell = |Search { end, member, .. }: Search| {
+        let row = table.row_of(end.tree).expect("a path ends at a tree whose children are RED");
+        ((row, table.add_column(end.context)), member)
+    };
+    Ok(searches.into_iter().map(cell).collect())
+}
+
+impl Search {
+    fn new(table: &mut Table, suspect: Query, member: bool) -> Self {
+        let (path, end) = path(table, suspect);
+        Self { member, open: 0..path.len(), path, end }
+    }
+
+    fn next_step<O: Oracle>(&self, inquirer: &Inquirer<'_, O>) -> usize {
+        let Range { start, end } = self.open;
         // Below a smallest counterexample the answers are free, and the lowest one usually decides.
-        let mut next = Some(high - 1).filter(|&last| inquirer.implied(path[last].replaced).is_some());
-        while low < high {
-            let middle = next.take().unwrap_or((low + high) / 2);
-            if inquirer.ask_one(path[middle].replaced).await? == member {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
+        let is_free =
+            end - start == self.path.len() && inquirer.implied(self.path[end - 1].replaced).is_some();
+        if is_free { end - 1 } else { start.midpoint(end) }
+    }
+
+    fn narrow(&mut self, table: &mut Table, step: usize, answer: bool) {
+        self.open = if answer == self.member { self.open.start..step } else { step + 1..self.open.end };
+        if !self.open.is_empty() {
+            return;
         }
-        suspect = path.get(low).map_or(end, |step| {
-            let forest = &mut inquirer.table.forest;
-            let mut children = forest.children(step.suspect.tree).to_vec();
-            children[step.child] = step.replaced.tree;
-            Query { tree: forest.add(forest.symbol(step.suspect.tree), &children), ..step.suspect }
+        let suspect = self.path.get(self.open.start).map_or(self.end, |Step { suspect, child, replaced }| {
+            let mut children = table.forest.children(suspect.tree).to_vec();
+            children[*child] = replaced.tree;
+            Query { tree: table.forest.add(table.forest.symbol(suspect.tree), &children), ..*suspect }
         });
+        *self = Self::new(table, suspect, self.member);
     }
 }
 

@@ -1,15 +1,12 @@
 //! The table with its teacher: every membership and equivalence query goes through here.
 
-use arboracle_automata::{Query, Tree};
+use arboracle_automata::{Context, Query, Tree};
 
 use super::examples::Examples;
 use super::frontier::Frontier;
 use super::run::Run;
 use super::table::{Cell, Table};
-use crate::{LearnError, Oracle};
-
-/// The most queries in one call to the oracle, which bounds the memory that a call takes.
-const BATCH: usize = 1 << 18;
+use crate::{LearnError, Oracle, Trace, asking};
 
 pub struct Inquirer<'o, O> {
     pub oracle: &'o O,
@@ -17,14 +14,15 @@ pub struct Inquirer<'o, O> {
     pub examples: Examples,
     /// Answers that need no query. Only the default learner advances it.
     pub frontier: Option<Frontier>,
-    /// The membership queries passed to the oracle.
-    pub asked: u64,
+    pub trace: Trace,
+    /// The counterexamples searched by halving, and the queries that the searches took.
+    pub searches: (u64, u64),
 }
 
 impl<'o, O: Oracle> Inquirer<'o, O> {
-    pub fn new(oracle: &'o O) -> Self {
+    pub fn new(oracle: &'o O, trace: Trace) -> Self {
         let table = Table::new(oracle.alphabet().clone());
-        Self { oracle, table, examples: Examples::default(), frontier: None, asked: 0 }
+        Self { oracle, table, examples: Examples::default(), frontier: None, trace, searches: (0, 0) }
     }
 
     /// The answer to a query, if earlier counterexamples imply it.
@@ -36,20 +34,8 @@ impl<'o, O: Oracle> Inquirer<'o, O> {
         let implied: Vec<Option<bool>> = queries.iter().map(|&query| self.implied(query)).collect();
         let open: Vec<Query> =
             queries.iter().zip(&implied).filter(|(_, i)| i.is_none()).map(|(&q, _)| q).collect();
-        let mut answers = Vec::with_capacity(open.len());
-        for batch in open.chunks(BATCH) {
-            answers.extend(self.oracle.member(&self.table.forest, batch).await?);
-        }
-        if answers.len() != open.len() {
-            return Err(LearnError::Contradiction("a batch got more or fewer answers than it has queries"));
-        }
-        self.asked += open.len() as u64;
-        let mut answers = answers.into_iter();
+        let mut answers = asking::ask(self.oracle, &self.table.forest, &open).await?.into_iter();
         Ok(implied.into_iter().filter_map(|implied| implied.or_else(|| answers.next())).collect())
-    }
-
-    pub async fn ask_one(&mut self, query: Query) -> Result<bool, LearnError> {
-        Ok(self.ask(&[query]).await?[0])
     }
 
     /// Fills in those of the cells that are unknown, and gives them with their values.
@@ -65,17 +51,32 @@ impl<'o, O: Oracle> Inquirer<'o, O> {
         Ok(filled)
     }
 
+    /// Asks queries, and gives those that the hypothesis gets wrong, with their labels.
+    pub async fn mispredicted(&mut self, queries: &[Query]) -> Result<Vec<(Query, bool)>, LearnError> {
+        let answers = self.ask(queries).await?;
+        let mut run = Run::current(&self.table);
+        Ok(queries
+            .iter()
+            .copied()
+            .zip(answers)
+            .filter(|&(query, member)| run.accepts(query) != member)
+            .collect())
+    }
+
     /// Asks queries, keeps those that the hypothesis gets wrong, and says whether there was one.
     pub async fn test(&mut self, queries: &[Query]) -> Result<bool, LearnError> {
-        let answers = self.ask(queries).await?;
-        let (mut run, mut failed) = (Run::current(&self.table), false);
-        for (&query, member) in queries.iter().zip(answers) {
-            if run.accepts(query) != member {
-                self.examples.keep(query, member);
-                failed = true;
-            }
-        }
-        Ok(failed)
+        let wrong = self.mispredicted(queries).await?;
+        wrong.iter().for_each(|&(query, member)| self.examples.keep(query, member));
+        Ok(!wrong.is_empty())
+    }
+
+    /// Kept examples that the hypothesis gets wrong, from the oldest `most` such, with their labels.
+    pub fn prevent(&mut self, most: usize) -> Vec<(Tree, bool)> {
+        let wrong = self.examples.prevent(&mut self.table, most);
+        wrong
+            .into_iter()
+            .map(|(Query { context, tree }, member)| (self.table.forest.plug(context, tree), member))
+            .collect()
     }
 
     /// Asks an equivalence query. A counterexample is kept, and given with its label.
@@ -91,4 +92,9 @@ impl<'o, O: Oracle> Inquirer<'o, O> {
         self.examples.keep(tree.into(), found.member);
         Ok(Some((tree, found.member)))
     }
+}
+
+/// Each of the trees in each of the contexts.
+pub fn product(contexts: &[Context], trees: &[Tree]) -> Vec<Query> {
+    contexts.iter().flat_map(|&context| trees.iter().map(move |&tree| Query { context, tree })).collect()
 }

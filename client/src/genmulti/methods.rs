@@ -2,9 +2,10 @@
 
 use arboracle_automata::{Context, Forest, Query, State, Tree};
 
+use super::full::Full;
 use super::inquirer::Inquirer;
 use super::run::Run;
-use super::table::{Cell, Table};
+use super::table::{Cell, Column, Table};
 use crate::{LearnError, Oracle};
 
 /// The most nodes of a counterexample that these methods unfold.
@@ -25,6 +26,27 @@ pub enum Method {
     Minimize,
 }
 
+impl Method {
+    /// Extends the table by what a counterexample shows. MINIMIZE leaves that to MAKEOD, and gives its cell.
+    pub(super) async fn apply<O: Oracle>(
+        self,
+        inquirer: &mut Inquirer<'_, O>,
+        full: &mut Full,
+        counterexample: Tree,
+        member: bool,
+    ) -> Result<Option<Cell>, LearnError> {
+        // Where the table is not total, a counterexample may lack a row and no state.
+        let lacks_row = Run::current(&inquirer.table).state(counterexample).is_none();
+        match if lacks_row { Self::Minimize } else { self } {
+            Self::Subtrees => join_subtrees(inquirer, full, counterexample).await?,
+            Self::Contexts => join_contexts(inquirer, full, counterexample, false).await?,
+            Self::OuterContexts => join_contexts(inquirer, full, counterexample, true).await?,
+            Self::Minimize => return minimize(inquirer, counterexample, member).await.map(Some),
+        }
+        Ok(None)
+    }
+}
+
 /// Every way to split a tree into a context and a subtree, each node before its children.
 pub fn splits(forest: &mut Forest, root: Tree) -> Result<Vec<Query>, LearnError> {
     LearnError::check_size("nodes of an unfolded example", forest.size(root), NODE_LIMIT)?;
@@ -39,7 +61,7 @@ pub fn splits(forest: &mut Forest, root: Tree) -> Result<Vec<Query>, LearnError>
 }
 
 /// The places where a counterexample has a BLUE subtree, smallest subtree first.
-pub fn blue_splits(table: &mut Table, counterexample: Tree) -> Result<Vec<Query>, LearnError> {
+fn blue_splits(table: &mut Table, counterexample: Tree) -> Result<Vec<Query>, LearnError> {
     let mut splits = splits(&mut table.forest, counterexample)?;
     let is_red = |tree: Tree| table.state_of(tree).is_some();
     splits.retain(|split| {
@@ -50,12 +72,12 @@ pub fn blue_splits(table: &mut Table, counterexample: Tree) -> Result<Vec<Query>
 }
 
 /// The same context around the RED tree of the subtree's state, unless that is the dead state.
-pub fn with_red(table: &Table, split: Query) -> Option<Query> {
+fn with_red(table: &Table, split: Query) -> Option<Query> {
     Run::current(table).state(split.tree).map(|state| Query { tree: table.red_tree(state), ..split })
 }
 
 /// The report's MINIMIZE: looks for a BLUE subtree that its RED tree cannot replace, else replaces one and goes on.
-pub async fn minimize<O: Oracle>(
+async fn minimize<O: Oracle>(
     inquirer: &mut Inquirer<'_, O>,
     mut counterexample: Tree,
     member: bool,
@@ -64,7 +86,7 @@ pub async fn minimize<O: Oracle>(
         let mut smaller = None;
         for split in blue_splits(&mut inquirer.table, counterexample)? {
             match with_red(&inquirer.table, split) {
-                Some(replaced) if inquirer.ask_one(replaced).await? == member => {
+                Some(replaced) if inquirer.ask(&[replaced]).await? == [member] => {
                     smaller = smaller.or(Some(replaced))
                 }
                 _ => {
@@ -78,21 +100,69 @@ pub async fn minimize<O: Oracle>(
     }
 }
 
-/// The contexts of a counterexample. With `blue`, not those whose hole lies strictly inside that subtree.
-pub fn contexts(
-    forest: &mut Forest,
-    counterexample: Tree,
-    blue: Option<Query>,
-) -> Result<Vec<Context>, LearnError> {
-    let mut splits = splits(forest, counterexample)?;
-    if let Some(start) = splits.iter().position(|&split| Some(split) == blue) {
-        splits.drain(start + 1..start + forest.size(splits[start].tree) as usize);
+/// Methods (b1) and (b2). While no row splits, RED trees replace BLUE subtrees and bring further contexts.
+async fn join_contexts<O: Oracle>(
+    inquirer: &mut Inquirer<'_, O>,
+    full: &mut Full,
+    mut counterexample: Tree,
+    outer_only: bool,
+) -> Result<(), LearnError> {
+    loop {
+        let Inquirer { table, trace, .. } = inquirer;
+        let blue = *blue_splits(table, counterexample)?.first().ok_or(LearnError::FALSE_COUNTEREXAMPLE)?;
+        let replaced = with_red(table, blue).ok_or(LearnError::FALSE_COUNTEREXAMPLE)?;
+        let mut splits = splits(&mut table.forest, counterexample)?;
+        if let Some(start) = splits.iter().position(|&split| outer_only && split == blue) {
+            splits.drain(start + 1..start + table.forest.size(blue.tree) as usize);
+        }
+        for split in splits {
+            table.add_column(split.context);
+        }
+        trace.say(|| format!("MAKEOD: contexts of {} become columns", table.names().tree(counterexample)));
+        counterexample = table.forest.plug(replaced.context, replaced.tree);
+        if !full.update(inquirer).await?.is_empty() {
+            return Ok(());
+        }
     }
-    Ok(splits.into_iter().map(|split| split.context).collect())
 }
 
-/// The consistency check: a context that tells two RED trees with equal rows apart.
-pub fn inconsistency(table: &mut Table) -> Option<Context> {
+/// Method (a).
+async fn join_subtrees<O: Oracle>(
+    inquirer: &mut Inquirer<'_, O>,
+    full: &mut Full,
+    counterexample: Tree,
+) -> Result<(), LearnError> {
+    if inquirer.table.state_of(counterexample).is_some() {
+        return Err(LearnError::BOTH_WAYS);
+    }
+    for tree in inquirer.table.forest.subtrees([counterexample]) {
+        let row = inquirer.table.row_of(tree).expect("children join RED before their parents");
+        if !inquirer.table.is_red(row) {
+            inquirer.fill(vec![(row, Column::HOLE)]).await?;
+            let state = full.join(&mut inquirer.table, row)?;
+            inquirer.trace.say(|| format!("MAKEOD: {} joins RED as q{}", inquirer.table.name(row), state.0));
+        }
+    }
+    Ok(())
+}
+
+/// The consistency check of method (a): adds a column that tells two RED trees with equal rows apart, if one does.
+pub fn mend_inconsistency<O>(
+    Inquirer { table, trace, .. }: &mut Inquirer<'_, O>,
+) -> Result<bool, LearnError> {
+    let Some(context) = inconsistency(table) else { return Ok(false) };
+    let column = table.add_new_column(context)?;
+    trace.say(|| {
+        format!(
+            "NEXTDIST: the table is inconsistent, so e{} = {} is added",
+            column.0,
+            table.names().context(context)
+        )
+    });
+    Ok(true)
+}
+
+fn inconsistency(table: &mut Table) -> Option<Context> {
     let hypothesis = table.hypothesis();
     // The row of a RED tree leads to the first state that has its cells.
     let first_alike = |state: State| table.target(table.red_row(state)).filter(|&first| first != state);

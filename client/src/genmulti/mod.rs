@@ -1,13 +1,16 @@
 //! Kasprzik's GENMULTI: one loop that learns from any mix of queries and samples.
 //!
-//! With membership queries the loop works on an observation table; without them it merges states.
+//! With membership queries the loop works on an observation table. Without them it merges the states of the sample.
 
 mod examples;
+mod filling;
+mod finder;
 mod frontier;
 mod full;
 mod guessing;
 mod halving;
 mod inquirer;
+mod merging;
 mod methods;
 mod negative;
 mod positive;
@@ -18,11 +21,14 @@ mod table;
 
 use arboracle_automata::{Dfta, Sample};
 
+pub use merging::Order;
+use merging::{Merge, Merging};
 pub use methods::Method;
 use querying::Querying;
 pub use settings::{Settings, Sources};
 
-use crate::{LearnError, Learner, Oracle, Progress};
+use crate::trace::Names;
+use crate::{LearnError, Learner, Oracle, Progress, tuples};
 
 /// The learner of report 10-1.
 pub struct Genmulti<'o, O> {
@@ -37,14 +43,15 @@ enum Structure<'o, O> {
     /// Before INIT: the automaton that accepts nothing.
     Empty(Box<Dfta>),
     Table(Box<Querying<'o, O>>),
+    Merging(Box<Merging>),
 }
 
 /// What a pass through the loop did.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Pass {
-    /// It added the first state or a transition, which the report's bound on rounds does not count.
+    /// It found the first state or mended a transition, which the report's bound on rounds does not count.
     Repair,
-    /// It ran CLOSURE or NEXTDIST.
+    /// It found a state, or moved some to RED.
     Round,
     /// NEXTDIST found nothing more.
     Last(Progress),
@@ -53,12 +60,8 @@ enum Pass {
 impl<'o, O: Oracle> Genmulti<'o, O> {
     /// A learner that has asked nothing yet.
     pub fn new(oracle: &'o O, settings: Settings) -> Self {
-        Self {
-            oracle,
-            settings,
-            structure: Structure::Empty(Box::new(Dfta::new(oracle.alphabet().clone()))),
-            rounds: 0,
-        }
+        let structure = Structure::Empty(Box::new(Dfta::new(oracle.alphabet().clone())));
+        Self { oracle, settings, structure, rounds: 0 }
     }
 
     /// The rounds so far, as theorem 1 of the report counts them.
@@ -68,15 +71,22 @@ impl<'o, O: Oracle> Genmulti<'o, O> {
 
     /// INIT.
     async fn init(&mut self) -> Result<Structure<'o, O>, LearnError> {
-        let sources = self.settings.sources;
-        Querying::<O>::check_size(self.oracle.alphabet(), &self.settings)?;
+        let (alphabet, sources) = (self.oracle.alphabet(), self.settings.sources);
+        if self.settings.needs_total_table() {
+            tuples::check_rows(alphabet, 0)?;
+        }
         let mut sample = match (self.settings.sample.take(), sources.sample_kind()) {
             (Some(sample), _) => sample,
             (None, Some(kind)) => self.oracle.sample(kind).await?,
             (None, None) => Sample::default(),
         };
         sample.examples.retain(|&(_, member)| if member { sources.positive } else { sources.negative });
-        Ok(Structure::Table(Box::new(Querying::init(self.oracle, &self.settings, &sample).await?)))
+        Ok(if sources.mq {
+            Structure::Table(Box::new(Querying::init(self.oracle, &self.settings, &sample).await?))
+        } else {
+            let merging = Merging::new(alphabet.clone(), sample, self.settings.merge);
+            Structure::Merging(Box::new(merging.ok_or(LearnError::BOTH_WAYS)?))
+        })
     }
 }
 
@@ -89,6 +99,7 @@ impl<O: Oracle> Learner for Genmulti<'_, O> {
             }
             Structure::Table(table) if !table.is_closed() => table.closure().await?,
             Structure::Table(table) => table.next_dist().await?,
+            Structure::Merging(merging) => merge_next(merging, self.oracle, &self.settings),
         };
         self.rounds += u64::from(pass != Pass::Repair);
         Ok(if let Pass::Last(end) = pass { end } else { Progress::Learning })
@@ -98,6 +109,28 @@ impl<O: Oracle> Learner for Genmulti<'_, O> {
         match &self.structure {
             Structure::Empty(automaton) => automaton,
             Structure::Table(table) => table.hypothesis(),
+            Structure::Merging(merging) => merging.automaton(),
         }
     }
+}
+
+/// NEXTDIST without membership queries: MERGENEXT, then the first tree that merges with nothing moves to RED.
+fn merge_next(merging: &mut Merging, oracle: &impl Oracle, Settings { trace, .. }: &Settings) -> Pass {
+    let alphabet = oracle.alphabet();
+    let unmerged = merging.merge_next(|Merge { forest, blue, red, evidence }| {
+        let names = Names { alphabet, forest };
+        trace.say(|| {
+            format!("MERGE: {} with {}, on which {evidence} labels agree", names.tree(blue), names.tree(red))
+        });
+    });
+    let Some(blue) = unmerged else {
+        trace.say(|| "NEXTDIST: every BLUE tree is merged".to_owned());
+        return Pass::Last(Progress::Unverified);
+    };
+    let tree = merging.promote(blue);
+    let names = Names { alphabet, forest: merging.forest() };
+    trace.say(|| {
+        format!("NEXTDIST: the sample forbids every merge of {}, so it moves to RED", names.tree(tree))
+    });
+    Pass::Round
 }

@@ -8,7 +8,7 @@
 use arboracle_automata::{Context, Query, State, Tree};
 use hashbrown::HashMap;
 
-use super::inquirer::Inquirer;
+use super::inquirer::{Inquirer, product};
 use super::run::Run;
 use super::table::Table;
 use crate::{LearnError, Oracle};
@@ -57,9 +57,7 @@ impl PositiveSearch {
     /// The sample's subtrees in every column, and RED too: the hypothesis need not predict RED's own cells.
     fn subtree_rows(&self, table: &Table) -> Vec<Query> {
         let red = table.hypothesis().states().map(|state| table.red_tree(state));
-        let trees = red.chain(self.subtrees.iter().copied());
-        let contexts = table.columns().map(|column| table.context(column));
-        contexts.flat_map(|context| trees.clone().map(move |tree| Query { context, tree })).collect()
+        product(&table.contexts(), &red.chain(self.subtrees.iter().copied()).collect::<Vec<_>>())
     }
 
     /// Each row that has no 1, in a context that the sample has for its target.

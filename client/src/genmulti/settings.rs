@@ -2,7 +2,7 @@
 
 use arboracle_automata::Sample;
 
-use super::Method;
+use super::{Method, Order};
 use crate::{SampleKind, Trace};
 
 /// The report's four sources of information.
@@ -48,6 +48,8 @@ pub struct Settings {
     pub sample: Option<Sample>,
     /// If set, it fills the report's full table and uses counterexamples by this method.
     pub full_table: Option<Method>,
+    /// The order in which it merges states when it has no membership queries.
+    pub merge: Order,
     /// Where it describes its steps.
     pub trace: Trace,
 }

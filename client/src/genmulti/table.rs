@@ -94,11 +94,13 @@ impl Table {
     }
 
     /// Adds the rows of `symbol` over `newest` and the states before it.
-    pub fn add_extensions(&mut self, symbol: Symbol, newest: State) -> Vec<Row> {
+    pub fn add_extensions(&mut self, symbol: Symbol, newest: State) {
         let rank = self.alphabet().rank(symbol);
         let older: Vec<State> =
             self.hypothesis.states().take(if rank > 1 { newest.index() } else { 0 }).collect();
-        tuples::with_newest(&older, newest, rank).map(|children| self.add_row(symbol, &children)).collect()
+        for children in tuples::with_newest(&older, newest, rank) {
+            self.add_row(symbol, &children);
+        }
     }
 
     /// The row of a tree whose children are all RED, added if it is new.
@@ -115,12 +117,25 @@ impl Table {
         })
     }
 
+    /// Adds a column that tells rows apart which look alike. If the table has it already, some answer was false.
+    pub fn add_new_column(&mut self, context: Context) -> Result<Column, LearnError> {
+        if self.column_numbers.contains_key(&context) {
+            Err(LearnError::BOTH_WAYS)
+        } else {
+            Ok(self.add_column(context))
+        }
+    }
+
     pub fn tree(&self, row: Row) -> Tree {
         self.rows[row.index()].tree
     }
 
     pub fn context(&self, column: Column) -> Context {
         self.columns[column.index()].context
+    }
+
+    pub fn contexts(&self) -> Vec<Context> {
+        self.columns.iter().map(|column| column.context).collect()
     }
 
     pub fn query(&self, (row, column): Cell) -> Query {
@@ -212,9 +227,19 @@ impl Table {
         candidates
     }
 
-    /// Whether a BLUE row has a 1, which tells it from the dead state.
+    /// Whether a state is among a BLUE row's candidates.
+    pub fn fits(&self, row: Row, state: State) -> bool {
+        self.blue_cells(row)
+            .iter()
+            .all(|&(column, value)| !self.red_with(column, !value).contains(state.index()))
+    }
+
+    /// Whether a row has a 1, which tells it from the dead state.
     pub fn is_live(&self, row: Row) -> bool {
-        self.blue_cells(row).iter().any(|cell| cell.1)
+        match self.state_of(self.tree(row)) {
+            Some(state) => self.columns.iter().rev().any(|column| column.known[1].contains(state.index())),
+            None => self.blue_cells(row).iter().any(|cell| cell.1),
+        }
     }
 
     /// Moves a BLUE row to RED. Its cell in the column of the bare hole must be known.
@@ -233,6 +258,10 @@ impl Table {
 
     pub fn names(&self) -> Names<'_> {
         Names { alphabet: self.alphabet(), forest: &self.forest }
+    }
+
+    pub fn name(&self, row: Row) -> String {
+        self.names().tree(self.tree(row))
     }
 
     /// The table as text: RED first, then live BLUE rows, each with its target.

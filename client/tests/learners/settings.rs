@@ -1,5 +1,7 @@
 //! GENMULTI's sixteen mixes of sources, and the report's bounds.
 
+use std::collections::BTreeSet;
+
 use arboracle_automata::samples::{self, Labels};
 use arboracle_automata::{Dfta, Policy, Reference, format};
 use arboracle_client::{Cached, Genmulti, LearnError, Learner, Method, Progress};
@@ -84,6 +86,42 @@ fn membership_queries_alone_give_a_total_automaton_of_at_most_two_states() {
 }
 
 #[test]
+fn two_samples_identify_the_target_within_the_bound_on_rounds() {
+    for target in targets(300) {
+        for sources in ["pn", "epn"] {
+            let learned = learn(&target, using(sources));
+            assert!(same_language(&target, &learned.automaton));
+            assert_eq!((learned.end, learned.asked.mq, learned.asked.eq), (Progress::Unverified, 0, 0));
+            assert!(learned.automaton.state_count() <= target.state_count().max(1));
+            assert!(learned.rounds < 2 * index(&target));
+        }
+    }
+}
+
+#[test]
+fn without_members_or_membership_queries_it_resigns_at_once() {
+    for target in targets(40) {
+        for sources in ["", "n", "e", "en"] {
+            let learned = learn(&target, using(sources));
+            assert_eq!(learned.automaton.minimise().state_count(), 0);
+            assert_eq!((learned.rounds, learned.asked), (1, Asked::default()));
+        }
+    }
+}
+
+#[test]
+fn members_alone_give_one_accepting_state_over_their_symbols() {
+    for target in targets(60).filter(|target| target.state_count() > 0) {
+        let symbols = |dfta: &Dfta| dfta.rules().map(|rule| rule.symbol).collect::<BTreeSet<_>>();
+        for sources in ["p", "ep"] {
+            let learned = learn(&target, using(sources)).automaton;
+            assert!(learned.state_count() == 1 && learned.states().all(|state| learned.is_accepting(state)));
+            assert_eq!(symbols(&learned), symbols(&target));
+        }
+    }
+}
+
+#[test]
 fn every_mix_stops_on_arbitrary_correct_samples_and_agrees_with_them() {
     for (seed, target) in targets(120).enumerate() {
         let sample = samples::random(
@@ -93,7 +131,7 @@ fn every_mix_stops_on_arbitrary_correct_samples_and_agrees_with_them() {
             Labels::Both,
         )
         .unwrap();
-        for sources in ["mp", "mn", "mpn", "mepn"] {
+        for sources in ["p", "n", "pn", "ep", "en", "epn", "mp", "mn", "mpn", "mepn"] {
             let mut settings = using(sources);
             settings.sample = Some(sample.clone());
             let learned = learn(&target, settings).automaton;

@@ -6,74 +6,98 @@ use super::super::table::{Row, Table};
 use super::tune;
 use crate::tuples;
 
+/// A symbol is probed if the errors that a probe would prevent cost this much, in membership queries.
+const WORTH_PROBING: f64 = 0.75;
+
 /// A symbol of rank 2 or more is probed only while it has at most this many tuples for each live transition.
 const TUPLES_PER_TRANSITION: u64 = 64;
 
+/// The density of all symbols together counts like this many tuples of each one.
+const POOLING: f64 = 4.0;
+
+/// Dead rows get a new look, with the columns found since, whenever RED has grown by this factor.
+const REVIEW_GROWTH: f64 = 1.3;
+
 pub struct Density {
     symbols: Vec<Record>,
-    /// The number of states at the last look.
-    states: usize,
+    /// By row: whether it counts as live, and as guessed.
+    noted: Vec<(bool, bool)>,
+    /// The number of states at the last probe, and at the last review.
+    probed: usize,
+    reviewed: usize,
 }
 
 #[derive(Clone, Default)]
 struct Record {
+    /// The rows that have a 1.
     live: u64,
+    /// The rows that are only guessed to be live, and count neither way.
+    guessed: u64,
     /// The tuples over this many states have had their chance to show up.
     reach: usize,
     /// The tuples over this many states have rows.
     probed: usize,
-    share: f64,
+    density: f64,
 }
 
 impl Density {
     pub fn new(alphabet: &Alphabet) -> Self {
-        Self { symbols: vec![Record::default(); alphabet.len()], states: 0 }
+        Self { symbols: vec![Record::default(); alphabet.len()], noted: Vec::new(), probed: 0, reviewed: 0 }
     }
 
-    /// The chance that a transition of this symbol is live.
-    pub fn of(&self, symbol: Symbol) -> f64 {
-        self.symbols[symbol.index()].share
+    /// The chance that a row is live, judged by its symbol alone.
+    pub fn of(&self, table: &Table, row: Row) -> f64 {
+        self.symbols[table.hypothesis().side(row).0.index()].density
     }
 
-    /// Takes in that a row is about to become, or stay, live or dead.
-    pub fn note(&mut self, table: &Table, row: Row, live: bool) {
+    /// Takes in a row's target.
+    pub fn note(&mut self, table: &Table, row: Row) {
         let (symbol, children) = table.hypothesis().side(row);
+        let (live, guessed) = (table.is_live(row), !table.is_live(row) && table.target(row).is_some());
+        self.noted.resize(table.rows().len(), (false, false));
+        let before = std::mem::replace(&mut self.noted[row.index()], (live, guessed));
         let record = &mut self.symbols[symbol.index()];
-        record.live = record.live + u64::from(live) - u64::from(table.target(row).is_some());
+        record.live = record.live + u64::from(live) - u64::from(before.0);
+        record.guessed = record.guessed + u64::from(guessed) - u64::from(before.1);
         record.reach = children.iter().map(|child| child.index() + 1).fold(record.reach, usize::max);
     }
 
-    /// Adds rows over new states for the symbols whose transitions are too often live to wait for counterexamples.
+    /// Once RED has grown: rows, new or dead, that are too often live to wait for a counterexample.
     pub fn probe(&mut self, table: &mut Table, error_cost: f64) -> Vec<Row> {
-        let alphabet = table.alphabet().clone();
         let states = table.hypothesis().state_count();
-        if std::mem::replace(&mut self.states, states) == states {
+        if std::mem::replace(&mut self.probed, states) == states {
             return Vec::new();
         }
-        let tried =
-            |symbol: Symbol, record: &Record| tuples::count(record.reach, alphabet.rank(symbol)) as f64;
-        let inner = || alphabet.symbols().filter(|&symbol| alphabet.rank(symbol) > 0);
-        let (live, all) = inner()
-            .map(|s| (s, &self.symbols[s.index()]))
-            .fold((1.0, 2.0), |(live, all), (symbol, record)| {
-                (live + record.live as f64, all + tried(symbol, record))
-            });
         let mut rows = Vec::new();
-        for symbol in inner() {
-            let (rank, record) = (alphabet.rank(symbol), &mut self.symbols[symbol.index()]);
-            let weight = tune("pool", 4.0);
-            record.share = (record.live as f64 + weight * live / all) / (tried(symbol, record) + weight);
+        if states as f64 > self.reviewed as f64 * tune("review", REVIEW_GROWTH) {
+            self.reviewed = states;
+            rows.extend(table.rows().filter(|&row| table.target(row).is_none()));
+        }
+        let (alphabet, known) = (table.alphabet().clone(), table.rows().len());
+        self.estimate(&alphabet);
+        for (symbol, record) in alphabet.symbols().zip(&mut self.symbols) {
+            let rank = alphabet.rank(symbol);
             let few = rank == 1 || tuples::count(states, rank) <= TUPLES_PER_TRANSITION * (record.live + 1);
-            if few && record.share * error_cost.min(1e6) >= tune("probe", 0.75) {
-                let known = table.rows().len();
-                for state in (record.probed..states).map(State::at) {
-                    rows.extend(
-                        table.add_extensions(symbol, state).into_iter().filter(|row| row.index() >= known),
-                    );
-                }
+            if few && record.density * error_cost >= tune("probe", WORTH_PROBING) {
+                (record.probed..states).for_each(|state| table.add_extensions(symbol, State::at(state)));
                 record.probed = states;
             }
         }
+        rows.extend(table.rows().skip(known));
         rows
+    }
+
+    fn estimate(&mut self, alphabet: &Alphabet) {
+        let counts = |record: &Record, symbol: Symbol| {
+            (record.live as f64, (tuples::count(record.reach, alphabet.rank(symbol)) - record.guessed) as f64)
+        };
+        let inner = alphabet.symbols().filter(|&symbol| alphabet.rank(symbol) > 0);
+        let all = inner.clone().map(|symbol| counts(&self.symbols[symbol.index()], symbol));
+        let (live, tried) = all.fold((1.0, 2.0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1));
+        for symbol in inner {
+            let record = &mut self.symbols[symbol.index()];
+            let own = counts(record, symbol);
+            record.density = (own.0 + POOLING * live / tried) / (own.1 + POOLING);
+        }
     }
 }

@@ -26,9 +26,18 @@ impl Forecast {
         self.epoch += 1;
     }
 
-    /// The states whose cell [`cover`](Self::cover) found unknown and predicted to be `value`.
-    pub fn predicted(&self, column: Column, value: bool) -> &FixedBitSet {
-        &self.columns[column.index()].states[usize::from(value)]
+    /// What [`cover`](Self::cover) has predicted for a cell since the hypothesis changed.
+    pub fn predicted(&self, state: State, column: Column) -> Option<bool> {
+        let predictions =
+            self.columns.get(column.index()).filter(|predictions| predictions.epoch == self.epoch)?;
+        [false, true]
+            .into_iter()
+            .find(|&value| predictions.states[usize::from(value)].contains(state.index()))
+    }
+
+    /// A covered cell, known or else predicted.
+    pub fn cell(&self, table: &Table, state: State, column: Column) -> bool {
+        table.red_cell(state, column).or_else(|| self.predicted(state, column)) == Some(true)
     }
 
     /// Makes sure that each of the states has a known or a predicted cell in a column.

@@ -3,16 +3,25 @@
 //! Guesses cannot make the result wrong or too large. A counterexample rules a wrong target out for good, and a row
 //! moves to RED only when real cells tell it from every RED row.
 
-mod choice;
+mod analogy;
 mod density;
 mod forecast;
+mod inquiry;
+mod marks;
+mod odds;
 mod prior;
 mod testing;
 
-use arboracle_automata::{Alphabet, State};
+use std::collections::BTreeSet;
 
-use self::choice::{Choice, Chooser};
+use arboracle_automata::{Alphabet, State, Tree};
+use hashbrown::{HashMap, HashSet};
+
+use self::analogy::Analogy;
 use self::density::Density;
+use self::forecast::Forecast;
+use self::inquiry::{Choice, Inquiry};
+use self::marks::Marks;
 use self::prior::Prior;
 use self::testing::Tester;
 use super::inquirer::Inquirer;
@@ -28,146 +37,167 @@ pub fn tune(name: &str, default: f64) -> f64 {
     ALL.iter().find(|x| x.0 == name).map_or(default, |x| x.1)
 }
 
+/// Below this cost of an error, the teacher finds errors for less than it takes to search a mispredicted cell.
+const KEEP_CELLS_FROM: f64 = 2.0;
+
 pub struct Guessing {
-    eq_cost: f64,
-    /// The counterexamples searched so far, and the queries that the searches took.
-    searches: (u64, u64),
+    eq_cost: u64,
     /// The rows whose target is to be guessed, for the first time or again.
-    pending: Vec<Row>,
+    pending: BTreeSet<Row>,
+    /// The pending rows about which the teacher has told something new, each with the target that this refuted.
+    informed: HashMap<Row, Option<State>>,
+    /// Rows whose new target has yet to be passed on to similar rows.
+    witnesses: Vec<Row>,
     /// By state: BLUE rows that have led to it.
-    entering: Vec<Vec<Row>>,
-    /// By row: the target that a cell last ruled out.
-    refuted: hashbrown::HashMap<Row, State>,
-    prior: Prior,
+    entering: Vec<HashSet<Row>>,
+    analogy: Analogy,
     density: Density,
-    chooser: Chooser,
+    prior: Prior,
+    forecast: Forecast,
+    marks: Marks,
     tester: Tester,
 }
 
 impl Guessing {
     pub fn new(alphabet: &Alphabet, eq_cost: u64) -> Self {
         Self {
-            eq_cost: eq_cost as f64,
-            searches: (0, 0),
-            pending: Vec::new(),
+            eq_cost,
+            pending: BTreeSet::new(),
+            informed: HashMap::new(),
+            witnesses: Vec::new(),
             entering: Vec::new(),
-            refuted: Default::default(),
-            prior: Prior::default(),
+            analogy: Analogy::default(),
             density: Density::new(alphabet),
-            chooser: Chooser::default(),
-            tester: Tester::default(),
+            prior: Prior::default(),
+            forecast: Forecast::default(),
+            marks: Marks::default(),
+            tester: Tester::new(eq_cost),
         }
-    }
-
-    /// What a wrong guess costs: an equivalence query, and the search of its counterexample.
-    fn error_cost(&self) -> f64 {
-        self.eq_cost + self.searches.1 as f64 / (self.searches.0 + 1) as f64
-    }
-
-    pub fn note_search(&mut self, queries: u64) {
-        self.searches = (self.searches.0 + 1, self.searches.1 + queries);
-    }
-
-    pub fn reopen(&mut self, row: Row) {
-        self.pending.push(row);
     }
 
     /// Takes in a cell that tells its row from the row's target.
-    pub fn refute<O: Oracle>(&mut self, inquirer: &mut Inquirer<'_, O>, (row, column): Cell) {
-        if let Some(target) = inquirer.table.target(row) {
-            self.refuted.insert(row, target);
-            self.chooser.note_red_cell(&inquirer.table, target, column);
+    pub fn refute(&mut self, table: &Table, (row, column): Cell) {
+        if let Some(target) = table.target(row) {
+            self.marks.note_cell(table, target, column);
         }
-        self.pending.push(row);
+        self.informed.insert(row, table.target(row));
+        self.pending.insert(row);
     }
 
     pub fn promote(&mut self, table: &mut Table, row: Row) -> State {
-        let cells = table.blue_cells(row).to_vec();
-        let rival = self.refuted.remove(&row).or(table.target(row));
-        self.density.note(table, row, true);
+        self.pending.remove(&row);
+        let rival = self.informed.remove(&row).flatten().or(table.target(row));
+        self.marks.note_state(table.blue_cells(row));
         let state = table.promote(row);
-        self.chooser.note_state(&cells);
+        self.density.note(table, row);
         self.prior.note_state(table, row, state);
-        self.entering.push(Vec::new());
+        self.analogy.note(table, &self.marks, row, true);
+        self.witnesses.push(row);
+        self.entering.push(HashSet::new());
         // Rows that were taken for the same state as this one may belong with it.
         if let Some(rival) = rival {
             let rows = &mut self.entering[rival.index()];
-            rows.sort_unstable();
-            rows.dedup();
             rows.retain(|&other| table.target(other) == Some(rival));
-            let fits = |row: &&Row| {
-                table.blue_cells(**row).iter().all(|&(c, v)| table.red_cell(state, c) != Some(!v))
-            };
-            self.pending.extend(rows.iter().filter(fits));
+            self.pending.extend(rows.iter().filter(|&&other| table.fits(other, state)));
         }
         state
     }
 
-    /// Tries further cells while that is cheaper than an equivalence query, and says whether one refuted a target.
-    pub async fn test<O: Oracle>(&mut self, inquirer: &mut Inquirer<'_, O>) -> Result<bool, LearnError> {
-        let findings = self.tester.test(inquirer, &self.chooser).await?;
-        for cell in findings.refuting {
-            self.refute(inquirer, cell);
-        }
-        Ok(findings.any)
+    /// Counterexamples that membership queries find, where that is cheaper than an equivalence query.
+    pub async fn test<O: Oracle>(
+        &mut self,
+        inquirer: &mut Inquirer<'_, O>,
+        others_found: bool,
+    ) -> Result<Vec<(Tree, bool)>, LearnError> {
+        self.tester.test(inquirer, &self.marks, &self.density, others_found).await
     }
 
-    /// UPDATE: works on all pending rows side by side, one request for each turn. Gives the rows that are open.
+    /// UPDATE: works on all pending rows side by side, with one request for each turn. Gives the rows that are open.
     pub async fn update<O: Oracle>(
         &mut self,
         inquirer: &mut Inquirer<'_, O>,
     ) -> Result<Vec<Row>, LearnError> {
-        let error_cost = self.error_cost();
-        self.pending.extend(self.density.probe(&mut inquirer.table, error_cost));
-        let mut open = Vec::new();
-        self.chooser.forget_forecasts();
+        // A wrong guess costs an equivalence query, and the search of its counterexample.
+        let (searches, queries) = inquirer.searches;
+        let error_cost = self.eq_cost as f64 + queries as f64 / (searches + 1) as f64;
+        self.forecast.forget();
+        if let Some(frontier) = &inquirer.frontier {
+            self.analogy.confirm_within(&inquirer.table, frontier);
+        }
+        let mut open = BTreeSet::new();
         for turn in 0.. {
-            let mut rows = std::mem::take(&mut self.pending);
-            rows.sort_unstable();
-            rows.dedup();
-            rows.retain(|row| !inquirer.table.is_red(*row));
-            if rows.is_empty() {
+            if self.pending.is_empty() && open.is_empty() {
+                self.speculate(&mut inquirer.table, error_cost);
+            }
+            if self.pending.is_empty() {
                 break;
             }
             let mut cells = Vec::new();
-            for row in rows {
-                self.prior.forget(&inquirer.table, row);
-                let live = self.density.of(inquirer.table.hypothesis().side(row).0);
-                let guess = self.prior.guess(&inquirer.table, row, live);
-                match self.chooser.choose(
-                    &mut inquirer.table,
-                    inquirer.frontier.as_ref(),
-                    row,
-                    &guess,
-                    error_cost,
-                    turn,
-                ) {
-                    Choice::Open => open.push(row),
+            for row in std::mem::take(&mut self.pending) {
+                match self.guess(inquirer, row, error_cost, turn) {
+                    Choice::Target(_) => {}
+                    Choice::Open => drop(open.insert(row)),
                     Choice::Ask(wanted) => {
                         cells.extend(wanted);
-                        self.pending.push(row);
-                    }
-                    Choice::Target(target) => {
-                        self.density.note(&inquirer.table, row, target.is_some());
-                        inquirer.table.set_target(row, target);
-                        self.prior.learn(&inquirer.table, row, &guess);
-                        if let Some(target) = target {
-                            self.entering[target.index()].push(row);
-                        }
+                        self.pending.insert(row);
                     }
                 }
             }
             for (cell, value) in inquirer.fill(cells).await? {
-                if let Some(state) = inquirer.table.state_of(inquirer.table.tree(cell.0)) {
-                    self.chooser.note_red_cell(&inquirer.table, state, cell.1);
-                }
-                if error_cost >= tune("keep", 2.0) {
+                self.note_answer(&inquirer.table, cell, value);
+                if error_cost >= tune("keep", KEEP_CELLS_FROM) {
                     inquirer.examples.keep(inquirer.table.query(cell), value);
                 }
             }
         }
-        open.sort_unstable();
-        open.dedup();
-        Ok(open)
+        // Those that CLOSURE does not promote need a target after all.
+        self.pending.clone_from(&open);
+        Ok(open.into_iter().collect())
+    }
+
+    /// Takes up rows that no counterexample has asked for. It waits for a closed table, so that they share requests.
+    fn speculate(&mut self, table: &mut Table, error_cost: f64) {
+        for witness in std::mem::take(&mut self.witnesses) {
+            self.pending.extend(self.analogy.spread(table, witness, error_cost));
+        }
+        self.pending.extend(self.density.probe(table, error_cost));
+    }
+
+    /// Makes the next choice for a row, and carries it out if it is a target.
+    fn guess<O>(&mut self, inquirer: &mut Inquirer<'_, O>, row: Row, error_cost: f64, turn: u32) -> Choice {
+        let Inquirer { table, frontier, .. } = inquirer;
+        self.prior.forget(table, row);
+        let guess =
+            self.prior.guess(table, row, self.density.of(table, row), &self.analogy.votes(table, row));
+        let (frontier, forecast, marks) = (frontier.as_ref(), &mut self.forecast, &self.marks);
+        let choice =
+            Inquiry { table, frontier, forecast, marks, row, guess: &guess }.choose(error_cost, turn);
+        let Choice::Target(target) = choice else { return choice };
+
+        let informed = self.informed.remove(&row).is_some();
+        let changed = table.target(row) != target;
+        table.set_target(row, target);
+        self.density.note(table, row);
+        if table.is_live(row) || tune("learnall", 0.0) > 0.0 {
+            self.prior.learn(table, row, &guess);
+        }
+        if changed || informed {
+            self.analogy.note(table, marks, row, informed);
+        }
+        if changed && informed {
+            self.witnesses.push(row);
+        }
+        if let Some(target) = target {
+            self.entering[target.index()].insert(row);
+        }
+        choice
+    }
+
+    fn note_answer(&mut self, table: &Table, (row, column): Cell, value: bool) {
+        match table.state_of(table.tree(row)) {
+            Some(state) => self.marks.note_cell(table, state, column),
+            None if value => drop(self.informed.entry(row).or_insert(None)),
+            None => {}
+        }
     }
 }

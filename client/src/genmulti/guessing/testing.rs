@@ -1,125 +1,155 @@
-//! Where equivalence queries are dear, further cells find wrong targets and new states for less.
+//! Where equivalence queries are dear, membership queries on random walks find counterexamples for less.
 //!
-//! This is line 30 of the report, on a budget: a batch may cost what the last one saved, and after a batch that saved
-//! nothing the tester sits out twice as many equivalence queries as before.
+//! This is line 30 of the report, on a budget. One walk tests every transition on its way, so walks grow longer as
+//! errors grow rarer. Each time they find nothing, the tester sits out twice as many equivalence queries as before.
 
-use arboracle_automata::{Context, State};
+use arboracle_automata::{Query, State, Tree};
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::super::inquirer::Inquirer;
-use super::super::run::Run;
-use super::super::table::{Cell, Column, Row, Table};
-use super::choice::Chooser;
+use super::super::table::{Row, Table};
+use super::density::Density;
+use super::marks::Marks;
 use super::tune;
 use crate::{LearnError, Oracle};
 
-/// At a lower price, a counterexample tells more than the same cost in cells.
+/// At a lower price, a counterexample from the teacher costs less than finding and searching one.
 const LEAST_PRICE: u64 = 8;
 
-/// The most columns that the tester makes up.
-const BATTERY: usize = 256;
+/// The most steps in a walk. A longer one tends to forget its early errors.
+const LONGEST: usize = 128;
 
-#[derive(Default)]
+/// The fewest walks in a batch.
+const LEAST_BATCH: usize = 12;
+
+/// The shares of failing walks below which walks grow, and above which they shrink.
+const FAILING: (f64, f64) = (0.2, 0.35);
+
+/// Dead rows are tested only where transitions are live at least this often.
+const DENSE: f64 = 0.4;
+
 pub struct Tester {
-    /// Columns for rows that have all their target's marks, the shallowest first.
-    battery: Vec<Column>,
-    /// How many of them have been extended by a further frame.
-    extended: usize,
-    /// The wrong predictions that the last batch found.
-    found: u64,
-    /// The equivalence queries left to sit out, and how many to sit out next time.
-    pause: (u64, u64),
+    /// How many fruitless walks are worth trying to save an equivalence query.
+    patience: usize,
+    random: ChaCha8Rng,
+    /// The steps in a walk.
+    length: usize,
+    /// Whether the last batch found anything.
+    fruitful: bool,
+    /// The equivalence queries left to sit out.
+    pause: u64,
+    next_pause: u64,
 }
 
-/// What a batch of tests found.
-#[derive(Default)]
-pub struct Findings {
-    /// Cells that differ from those of their row's target.
-    pub refuting: Vec<Cell>,
-    /// Whether the hypothesis mispredicted any cell.
-    pub any: bool,
+/// Where walks start and how they go on.
+struct Map {
+    live: Vec<Row>,
+    dead: Vec<Row>,
+    /// By state: the live rows that have it as a child, and where.
+    ways: Vec<Vec<(Row, usize)>>,
 }
 
 impl Tester {
+    pub fn new(eq_cost: u64) -> Self {
+        let patience = if eq_cost < LEAST_PRICE {
+            0
+        } else {
+            (eq_cost as f64 * tune("patience", 0.25)).min(1000.0) as usize
+        };
+        Self {
+            patience,
+            random: ChaCha8Rng::seed_from_u64(tune("seed", 0.0) as u64),
+            length: 1,
+            fruitful: false,
+            pause: 0,
+            next_pause: 0,
+        }
+    }
+
+    /// Trees that the hypothesis gets wrong, with their labels. Beside `others_found` it only keeps a streak going.
     pub async fn test<O: Oracle>(
         &mut self,
         inquirer: &mut Inquirer<'_, O>,
-        chooser: &Chooser,
-    ) -> Result<Findings, LearnError> {
-        let price = inquirer.oracle.eq_cost();
-        if price < LEAST_PRICE || self.pause.0 > 0 {
-            self.pause.0 = self.pause.0.saturating_sub(1);
-            return Ok(Findings::default());
+        marks: &Marks,
+        density: &Density,
+        others_found: bool,
+    ) -> Result<Vec<(Tree, bool)>, LearnError> {
+        if self.patience == 0 || others_found && !self.fruitful {
+            return Ok(Vec::new());
         }
-        let cells = self.pick(
-            &mut inquirer.table,
-            chooser,
-            (price.saturating_mul(self.found.max(1)) as f64 * tune("tb", 1.0)) as u64,
-        );
-        let mut filled = inquirer.fill(cells).await?;
-        let table = &inquirer.table;
-        let target_cell =
-            |(row, column): Cell| (table.red_row(table.target(row).expect("tests take live rows")), column);
-        let mut run = Run::current(table);
-        filled.retain(|&(cell, value)| {
-            inquirer.examples.keep(table.query(cell), value);
-            table.cell(target_cell(cell)).unwrap_or_else(|| run.accepts(table.query(cell))) != value
-        });
-        let pairs: Vec<(Cell, Cell)> = filled.iter().map(|&(cell, _)| (cell, target_cell(cell))).collect();
-        inquirer.fill(pairs.iter().map(|pair| pair.1).collect()).await?;
-
-        self.found = pairs.len() as u64;
-        self.pause =
-            if pairs.is_empty() { (self.pause.1, 2 * self.pause.1 + 1) } else { (0, self.pause.1 / 2) };
-        let refuting =
-            pairs.iter().filter(|&&(own, target)| inquirer.table.cell(own) != inquirer.table.cell(target));
-        Ok(Findings { refuting: refuting.map(|pair| pair.0).collect(), any: !pairs.is_empty() })
-    }
-
-    /// One more cell for each of the live rows that have fewest.
-    fn pick(&mut self, table: &mut Table, chooser: &Chooser, most: u64) -> Vec<Cell> {
-        let blue = table.rows().rev().filter(|&row| !table.is_red(row));
-        let mut rows: Vec<(Row, State)> = blue.filter_map(|row| Some((row, table.target(row)?))).collect();
-        rows.sort_by_key(|&(row, _)| table.blue_cells(row).len());
-        let fewest = rows.first().map_or(0, |first| table.blue_cells(first.0).len());
-        if tune("band", 0.0) > 0.0 {
-            let keep =
-                rows.partition_point(|r| table.blue_cells(r.0).len() < fewest + tune("band", 0.0) as usize);
-            rows.truncate(keep.max(100));
+        if self.pause > 0 {
+            self.pause -= 1;
+            return Ok(Vec::new());
         }
-        rows.truncate(most.try_into().unwrap_or(usize::MAX));
-        rows.into_iter().filter_map(|(row, target)| self.cell_for(table, chooser, row, target)).collect()
-    }
-
-    fn cell_for(&mut self, table: &mut Table, chooser: &Chooser, row: Row, target: State) -> Option<Cell> {
-        loop {
-            let mut cells =
-                chooser.marks(target).chain(self.battery.iter().copied()).map(|column| (row, column));
-            if let Some(cell) = cells.find(|&cell| table.cell(cell).is_none()) {
-                return Some(cell);
+        let mut map = Map::new(&inquirer.table, density);
+        let mut tried = 0;
+        while tried < self.patience && map.live.len() + map.dead.len() > 0 {
+            let walks = self.walks(&mut inquirer.table, marks, &mut map);
+            let failed = inquirer.mispredicted(&walks).await?;
+            self.adapt(failed.len() as f64 / walks.len() as f64);
+            if self.fruitful || others_found {
+                return Ok(failed.into_iter().map(|(walk, member)| (walk.tree, member)).collect());
             }
-            self.extend_battery(table)?;
+            tried += walks.len();
         }
+        (self.pause, self.next_pause) = (self.next_pause, 2 * self.next_pause + 1);
+        self.length = self.length.min(map.ways.len() + 1);
+        Ok(Vec::new())
     }
 
-    /// Adds the next column's extensions by the frames of the oldest live rows.
-    fn extend_battery(&mut self, table: &mut Table) -> Option<()> {
-        if self.battery.is_empty() {
-            self.battery.push(table.add_column(Context::HOLE));
-            return Some(());
+    fn adapt(&mut self, failing: f64) {
+        self.fruitful = failing > 0.0;
+        self.next_pause /= 1 + u64::from(self.fruitful);
+        self.length = match failing {
+            0.0 => self.length * 2,
+            share if share < FAILING.0 => (self.length * 3).div_ceil(2),
+            share if share > FAILING.1 => self.length * 2 / 3,
+            _ => self.length,
         }
-        let outer = table.context(*self.battery.get(self.extended).filter(|_| self.battery.len() < BATTERY)?);
-        self.extended += 1;
-        let trees: Vec<_> =
-            table.hypothesis().rules().take(BATTERY).map(|rule| table.tree(rule.id)).collect();
-        for tree in trees {
-            for hole in 0..table.forest.children(tree).len() {
-                let context = table.forest.descend(outer, tree, hole);
-                let column = table.add_column(context);
-                if !self.battery.contains(&column) {
-                    self.battery.push(column);
-                }
+        .clamp(1, LONGEST);
+    }
+
+    /// A batch of about two steps for each state: enough to meet most errors, and few of them twice.
+    fn walks(&mut self, table: &mut Table, marks: &Marks, map: &mut Map) -> Vec<Query> {
+        let batch = ((tune("beta", 2.0) * map.ways.len() as f64) as usize / self.length).max(LEAST_BATCH);
+        let mut starts: Vec<Row> = map.dead.choose_multiple(&mut self.random, batch / 4).copied().collect();
+        map.live.shuffle(&mut self.random);
+        starts.extend(map.live.iter().chain(&map.live).take(batch - starts.len()));
+        starts.into_iter().map(|start| self.walk(table, marks, map, start).into()).collect()
+    }
+
+    /// A tree that goes from a row through random transitions, and then to acceptance.
+    fn walk(&mut self, table: &mut Table, marks: &Marks, map: &Map, start: Row) -> Tree {
+        let mut tree = table.tree(start);
+        let (mut state, length) = match table.target(start) {
+            Some(state) => (state, self.length),
+            // If a row is wrongly dead, any state's way to acceptance may show it.
+            None => (State(self.random.random_range(0..map.ways.len() as u32)), 2),
+        };
+        for _ in 0..length {
+            let Some(&(row, position)) = map.ways[state.index()].choose(&mut self.random) else { break };
+            let rule = table.hypothesis().rule(row).expect("ways are live");
+            let (symbol, mut children) = (rule.symbol, table.forest.children(table.tree(row)).to_vec());
+            (state, children[position]) = (rule.target, tree);
+            tree = table.forest.add(symbol, &children);
+        }
+        table.forest.plug(table.context(marks.accepting(state)), tree)
+    }
+}
+
+impl Map {
+    fn new(table: &Table, density: &Density) -> Self {
+        let blue = table.rows().filter(|&row| !table.is_red(row));
+        let (live, mut dead): (Vec<Row>, Vec<Row>) = blue.partition(|&row| table.target(row).is_some());
+        dead.retain(|&row| density.of(table, row) > DENSE);
+        let mut ways = vec![Vec::new(); table.hypothesis().state_count()];
+        for rule in table.hypothesis().rules() {
+            for (position, child) in rule.children.iter().enumerate() {
+                ways[child.index()].push((rule.id, position));
             }
         }
-        Some(())
+        Self { live, dead, ways }
     }
 }

@@ -1,0 +1,219 @@
+//! Rows that differ in one part, their symbol or one child, tend to agree if those parts agree in other rows.
+//!
+//! Only what the teacher has backed counts as agreement. Guesses that vouched for each other would multiply unchecked.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use arboracle_automata::{Dfta, Interner, State, Symbol};
+use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::super::frontier::{Frontier, context_size};
+use super::super::table::{Row, Table};
+use super::marks::Marks;
+use super::tune;
+
+/// The latest rows that are compared to judge how alike two parts are.
+const COMPARED: usize = 12;
+
+/// The most states that are kept as alike to one state.
+const ALIKE: usize = 8;
+
+/// The most rows that vote on one row's target.
+const VOTERS: usize = 16;
+
+/// However dear errors are, a row is not added on a smaller chance than this.
+const LEAST_CHANCE: f64 = 0.05;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Symbol(Symbol),
+    Child(State),
+}
+
+/// One part in the place of another. `position` is that of a child.
+#[derive(Clone, Copy)]
+struct Swap {
+    from: Part,
+    to: Part,
+    position: usize,
+}
+
+/// A similar row's target, and the odds that it is the right one.
+pub struct Vote {
+    pub target: Option<State>,
+    pub odds: f64,
+}
+
+#[derive(Default)]
+pub struct Analogy {
+    /// The rows whose target followed from an answer of the teacher.
+    witnesses: FixedBitSet,
+    /// The rows that are known to be live.
+    confirmed: FixedBitSet,
+    /// Other live rows, by the size of a tree whose acceptance would confirm them.
+    unconfirmed: BinaryHeap<Reverse<(u64, Row)>>,
+    /// By part: the confirmed rows that have it, and where.
+    uses: HashMap<Part, Vec<(Row, usize)>>,
+    /// By state: the states that have led to the same target in the same surroundings, the latest last.
+    alike: HashMap<State, Vec<State>>,
+    /// A symbol, a position and a target, with the other children.
+    surroundings: Interner<(Symbol, usize, State), State>,
+    /// By surrounding: the last state that stood in it.
+    occupants: Vec<State>,
+}
+
+impl Analogy {
+    /// Takes in a row's new target.
+    pub fn note(&mut self, table: &Table, marks: &Marks, row: Row, witness: bool) {
+        self.witnesses.grow(table.rows().len());
+        self.witnesses.set(row.index(), witness);
+        let Some(target) = table.target(row) else { return };
+        if table.is_live(row) {
+            self.confirm(table, row);
+        } else {
+            let context = context_size(&table.forest, table.context(marks.accepting(target)));
+            self.unconfirmed.push(Reverse((context.saturating_add(table.forest.size(table.tree(row))), row)));
+        }
+    }
+
+    /// Confirms the guesses that counterexamples have passed by.
+    pub fn confirm_within(&mut self, table: &Table, frontier: &Frontier) {
+        while let Some(&Reverse((size, row))) = self.unconfirmed.peek()
+            && size < frontier.size(&table.forest)
+        {
+            self.unconfirmed.pop();
+            self.confirm(table, row);
+        }
+    }
+
+    fn confirm(&mut self, table: &Table, row: Row) {
+        let Some(rule) = table.hypothesis().rule(row) else { return };
+        let children = || rule.children.iter().copied().enumerate();
+        self.confirmed.grow(table.rows().len());
+        if !self.confirmed.put(row.index()) {
+            for (position, part) in
+                children().map(|(at, child)| (at, Part::Child(child))).chain([(0, Part::Symbol(rule.symbol))])
+            {
+                self.uses.entry(part).or_default().push((row, position));
+            }
+        }
+        for (position, child) in children() {
+            let others = [&rule.children[..position], &rule.children[position + 1..]].concat();
+            let surrounding = self.surroundings.intern((rule.symbol, position, rule.target), &others);
+            self.occupants.resize(self.surroundings.len(), child);
+            let previous = std::mem::replace(&mut self.occupants[surrounding], child);
+            if previous != child {
+                self.note_alike(child, previous);
+                self.note_alike(previous, child);
+            }
+        }
+    }
+
+    fn note_alike(&mut self, state: State, other: State) {
+        let alike = self.alike.entry(state).or_default();
+        alike.retain(|&known| known != other);
+        if alike.len() == tune("alike", ALIKE as f64) as usize {
+            alike.remove(0);
+        }
+        alike.push(other);
+    }
+
+    /// What similar rows say about a row's target.
+    pub fn votes(&self, table: &Table, row: Row) -> Vec<Vote> {
+        let hypothesis = table.hypothesis();
+        let vote = |swap: Swap| {
+            let voter = swap.find(hypothesis, row)?;
+            // Symbols that are alike come in dozens, and the witness among them knows best.
+            let confirmed = matches!(swap.to, Part::Child(_)) && self.confirmed.contains(voter.index());
+            let target =
+                (confirmed || self.witnesses.contains(voter.index())).then(|| table.target(voter))?;
+            let chance = match target {
+                Some(_) => self.likeness(hypothesis, swap.reversed(), voter),
+                None => self.likeness(hypothesis, swap, row),
+            };
+            (chance > 0.0).then(|| Vote { target, odds: chance / (1.0 - chance) })
+        };
+        self.swaps(hypothesis, row).filter_map(vote).take(VOTERS).collect()
+    }
+
+    /// The rows on which a witness has a vote that is worth following up. Missing ones are added if it is live.
+    pub fn spread(&self, table: &mut Table, witness: Row, error_cost: f64) -> Vec<Row> {
+        let (hypothesis, target) = (table.hypothesis(), table.target(witness));
+        let least = (tune("spread", 0.5) / error_cost).max(tune("minspread", LEAST_CHANCE));
+        let matters = |&swap: &Swap| match (swap.find(hypothesis, witness), target) {
+            (Some(row), _) if table.is_red(row) || table.target(row) == target => false,
+            (Some(row), None) => self.likeness(hypothesis, swap.reversed(), row) >= least,
+            (None, None) => false,
+            (_, Some(_)) => self.likeness(hypothesis, swap, witness) >= least,
+        };
+        let sides: Vec<_> = self
+            .swaps(hypothesis, witness)
+            .filter(matters)
+            .map(|swap| swap.side(hypothesis, witness))
+            .collect();
+        sides.into_iter().map(|(symbol, children)| table.add_row(symbol, &children)).collect()
+    }
+
+    /// Each part of a row, with each part that could stand in for it.
+    fn swaps<'a>(&'a self, hypothesis: &'a Dfta, row: Row) -> impl Iterator<Item = Swap> + 'a {
+        let (symbol, children) = hypothesis.side(row);
+        let alphabet = hypothesis.alphabet();
+        let symbols = alphabet
+            .symbols()
+            .filter(move |&other| other != symbol && alphabet.rank(other) == children.len());
+        let states = children.iter().enumerate().flat_map(move |(position, &child)| {
+            let alike = self.alike.get(&child).into_iter().flatten().rev();
+            alike.map(move |&other| Swap { from: Part::Child(child), to: Part::Child(other), position })
+        });
+        states.chain(symbols.map(move |other| Swap {
+            from: Part::Symbol(symbol),
+            to: Part::Symbol(other),
+            position: 0,
+        }))
+    }
+
+    /// The chance that a live row keeps its target under a swap, judged from rows other than `except`.
+    fn likeness(&self, hypothesis: &Dfta, swap: Swap, except: Row) -> f64 {
+        let uses = self.uses.get(&swap.from).into_iter().flatten().rev().filter(|&&(row, _)| row != except);
+        let (mut same, mut different) = (0.0, 0.0);
+        for &(row, position) in uses.take(tune("compared", COMPARED as f64) as usize) {
+            let target = |row| hypothesis.rule(row).map(|rule| rule.target);
+            let other = Swap { position, ..swap }.find(hypothesis, row);
+            match other.filter(|&other| target(other) == target(row)) {
+                Some(other) => {
+                    same += f64::from(self.confirmed.contains(other.index())).max(tune("unconf", 0.0))
+                }
+                None if same == 0.0 && different >= tune("giveup", 2.0) => break,
+                None => different += 1.0,
+            }
+        }
+        same / (same
+            + different
+            + tune(if matches!(swap.from, Part::Child(_)) { "lprior" } else { "sprior" }, 1.0))
+    }
+}
+
+impl Swap {
+    fn reversed(self) -> Self {
+        Self { from: self.to, to: self.from, ..self }
+    }
+
+    /// A row's left-hand side after the swap.
+    fn side(self, hypothesis: &Dfta, row: Row) -> (Symbol, SmallVec<[State; 16]>) {
+        let (mut symbol, children) = hypothesis.side(row);
+        let mut children = SmallVec::from_slice(children);
+        match self.to {
+            Part::Symbol(other) => symbol = other,
+            Part::Child(other) => children[self.position] = other,
+        }
+        (symbol, children)
+    }
+
+    fn find(self, hypothesis: &Dfta, row: Row) -> Option<Row> {
+        let (symbol, children) = self.side(hypothesis, row);
+        hypothesis.find_side(symbol, &children)
+    }
+}
