@@ -47,7 +47,7 @@ impl NegativeSearch {
             classes = refine(inquirer, classes, context).await?;
         }
 
-        let mut zero = classes.remove(&vec![false; inquirer.table.columns().len()]).unwrap_or_default();
+        let zero = classes.remove(&vec![false; inquirer.table.columns().len()]).unwrap_or_default();
         let smallest = classes.values().min_by_key(|class| class.len());
         // A state that is missing from the sample has a 1 in a place of every other live state.
         for place in smallest.unwrap_or(&zero) {

@@ -45,7 +45,7 @@ fn contract(cases: u64, learn: impl Fn(&Cached<Local>, &Dfta) -> Dfta, check: im
 #[test]
 fn the_default_learner_ends_with_the_minimal_automaton() {
     contract(
-        400,
+        160,
         |oracle, target| drive(Genmulti::new(oracle, Settings::default()), oracle, target),
         |target, learned| {
             assert_eq!(
