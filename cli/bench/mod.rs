@@ -4,7 +4,7 @@ mod hosts;
 mod plots;
 mod report;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -81,7 +81,7 @@ fn parse_seconds(text: &str) -> anyhow::Result<Duration> {
 
 impl Args {
     pub fn run(mut self) -> anyhow::Result<Exit> {
-        let mut listed = HashSet::new();
+        let mut listed = BTreeSet::new();
         self.algorithm.retain(|algorithm| listed.insert(algorithm.name()));
         let baseline = self.baseline.as_deref().map(|path| read(path, Baseline::parse)).transpose()?;
         let baseline = baseline.unwrap_or_default();
@@ -116,6 +116,11 @@ impl Args {
         }
         let json = serde_json::json!({ "runs": Vec::from_iter(results.rows()), "summary": summary });
         self.style.print(&json, || report::text(&results, &summary, baseline))?;
+        let unknown = results.rows().map(|row| &*row.target).filter(|name| baseline.peer(name).is_none());
+        let unknown: BTreeSet<&str> = unknown.collect();
+        if self.baseline.is_some() && !unknown.is_empty() {
+            output::note(format!("The baseline has no row for {unknown:?}."));
+        }
         if !is_whole {
             output::note("Interrupted: some runs are missing.");
         }

@@ -69,10 +69,11 @@ fn scatter(
 ) -> anyhow::Result<()> {
     let points = series.iter().flat_map(|(_, _, points)| points);
     let (across, up) = (decades(points.clone().map(|point| point.0)), decades(points.map(|point| point.1)));
-    let area = SVGBackend::with_string(svg, (800, 560)).into_drawing_area();
+    let area = SVGBackend::with_string(svg, (960, 560)).into_drawing_area();
     area.fill(&WHITE)?;
     let mut chart = ChartBuilder::on(&area)
         .margin(30)
+        .margin_right(190)
         .x_label_area_size(50)
         .y_label_area_size(90)
         .build_cartesian_2d(across.log_scale(), up.log_scale())?;
@@ -84,12 +85,8 @@ fn scatter(
         let dots = points.iter().map(|&point| Circle::new(point, 4, style));
         chart.draw_series(dots)?.label(name).legend(move |(x, y)| Circle::new((x + 10, y), 4, style));
     }
-    let mut legend = chart.configure_series_labels();
-    legend
-        .position(SeriesLabelPosition::UpperLeft)
-        .label_font(font)
-        .background_style(WHITE.mix(0.8))
-        .draw()?;
+    let beside = SeriesLabelPosition::Coordinate(chart.plotting_area().dim_in_pixel().0 as i32 + 10, 0);
+    chart.configure_series_labels().position(beside).label_font(font).draw()?;
     Ok(area.present()?)
 }
 

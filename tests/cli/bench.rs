@@ -40,7 +40,7 @@ fn rows_have_the_counts_of_learn_and_ratios_are_geometric_means() {
     // As a spreadsheet saves it. At this price the last column holds where it is filled.
     let baseline = format!(
         "\u{feff}Our peers;;;;\r\n\r\nSet;Name;Peer MQ;Peer EQ;Peer cost at 100\r\n\
-         small;Copy;1;1;{}\r\n;;;;\r\nsmall;tomita-3;{};1;\r\nsmall;www;;;\r\n",
+         Small;Copy;1;1.0;{}\r\n;;;;\r\nsmall;tomita-3;{};1;\r\nsmall;www;;;\r\n",
         2 * first,
         8 * second - 100
     );
@@ -99,7 +99,8 @@ fn a_family_has_a_target_for_each_seed_which_all_algorithms_share() {
 fn bad_files_are_refused_and_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("peers.csv"), "name,peer_mq,peer_eq\ncopy,\"1,234\",5\n").unwrap();
-    run_in(folder.path(), "bench copy --baseline peers.csv").fails_with("peers.csv: line 2: `peer_mq`");
+    run_in(folder.path(), "bench copy --baseline peers.csv")
+        .fails_with("peers.csv: line 2: a count needs plain digits, not `1,234`");
     fs::write(folder.path().join("runs.csv"), "my,own\n1,2\n").unwrap();
     run_in(folder.path(), "bench copy --out .").fails_with("no header");
     assert_eq!(fs::read_to_string(folder.path().join("runs.csv")).unwrap(), "my,own\n1,2\n");

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use super::table::{self, TableError};
 
@@ -17,16 +18,25 @@ pub struct Peer {
     /// The group of targets in which it is summed up.
     pub set: Option<String>,
     /// The membership queries of the peer with the fewest queries.
-    #[serde(rename = "peer_mq", deserialize_with = "Option::deserialize")]
+    #[serde(rename = "peer_mq", deserialize_with = "count")]
     pub mq: Option<u64>,
     /// Its equivalence queries.
-    #[serde(rename = "peer_eq", deserialize_with = "Option::deserialize")]
+    #[serde(rename = "peer_eq", deserialize_with = "count")]
     pub eq: Option<u64>,
-    #[serde(rename = "peer_cost_at_100")]
+    #[serde(rename = "peer_cost_at_100", default, deserialize_with = "count")]
     cost_at_100: Option<u64>,
     /// The fewest round trips of a peer.
-    #[serde(rename = "peer_requests")]
+    #[serde(rename = "peer_requests", default, deserialize_with = "count")]
     pub requests: Option<u64>,
+}
+
+/// Data frames write whole numbers as `63.0` in a column that has empty cells.
+fn count<'de, D: Deserializer<'de>>(cell: D) -> Result<Option<u64>, D::Error> {
+    let parse = |cell: String| {
+        let digits = cell.strip_suffix(".0").unwrap_or(&cell);
+        digits.parse().map_err(|_| D::Error::custom(format!("a count needs plain digits, not `{cell}`")))
+    };
+    Option::deserialize(cell)?.map(parse).transpose()
 }
 
 impl Baseline {
@@ -34,7 +44,11 @@ impl Baseline {
     /// `peer_requests`.
     pub fn parse(text: &str) -> Result<Self, TableError> {
         let mut peers = HashMap::new();
-        for (line, peer) in table::read::<Peer>(text, "peer_mq")? {
+        for (line, mut peer) in table::read::<Peer>(text, "peer_mq")? {
+            if peer.name.is_empty() {
+                return Err(TableError::Row { line, problem: "it has no `name`".into() });
+            }
+            peer.set = peer.set.map(|set| set.to_lowercase());
             if let Some(Peer { name, .. }) = peers.insert(peer.name.to_lowercase(), peer) {
                 return Err(TableError::Row { line, problem: format!("`{name}` has a row already") });
             }
