@@ -24,9 +24,9 @@ mod ledger;
 mod lru;
 mod metrics;
 mod offer;
+mod pages;
 mod private;
 mod quota;
-#[allow(dead_code, reason = "the pages that use it are on their way")]
 mod reports;
 mod rpc;
 mod runs;

@@ -23,7 +23,7 @@ use tonic_health::server::HealthReporter;
 use crate::ledger::Ledger;
 use crate::reports::Refusal;
 use crate::service::Service;
-use crate::{Config, LedgerError, OfferError, Tls, admin, metrics, reports, teacher};
+use crate::{Config, LedgerError, OfferError, Tls, admin, metrics, pages, reports, teacher};
 
 /// How long a stop waits for calls in progress, and then for the ledger to close.
 const GRACE: [Duration; 2] = [Duration::from_secs(4), Duration::from_secs(1)];
@@ -131,7 +131,7 @@ fn router(service: &Arc<Service>, health: HealthReporter) -> Router {
         .add_service(reflection().build_v1alpha().expect("the descriptors were made by the build"));
     let mut router = teacher::router();
     if let Ledger::Database(_) = service.ledger {
-        router = router.merge(admin::router()).merge(reports::router());
+        router = router.merge(admin::router()).merge(reports::router()).merge(pages::router());
     }
     router
         .route("/healthz", get(healthz))

@@ -1,0 +1,165 @@
+//! One target: its terms, the runs at it and, if it is for practice, what its language looks like.
+
+use std::sync::Arc;
+
+use arboracle_automata::{Alphabet, format};
+use arboracle_proto::v1::{self, Counts, RunRecord, RunStatus};
+use axum::Extension;
+use axum::extract::Query;
+use axum::response::Response;
+use hashbrown::HashSet;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::examples::Gallery;
+use super::layout::{self, Layout, Section, own_team, target_link};
+use super::text::grouped;
+use super::{Page, download, plot, run, targets};
+use crate::export::RunRow;
+use crate::reports::Refusal;
+use crate::service::Call;
+
+/// The most that the page shows. The CSV file has every run.
+const TEAMS: usize = 200;
+const OTHER_RUNS: usize = 50;
+const SYMBOLS: usize = 300;
+
+#[derive(Deserialize)]
+pub struct Which {
+    name: String,
+}
+
+pub async fn page(call: Call, gallery: Extension<Arc<Gallery>>, Query(Which { name }): Query<Which>) -> Page {
+    let target = call.catalogue.named(&name, call.caller)?;
+    let listing = &target.listing;
+    let records = call.results(&name).await?;
+    let examples = if listing.ranked { None } else { Some(gallery.of(&call, target).await?) };
+    let content = html! {
+        div.heading {
+            h1 { (name) }
+            span.badge.good[listing.ranked] { @if listing.ranked { "ranked" } @else { "practice" } }
+            (targets::schedule(listing))
+            a.button href=(target_link("target.csv", &name)) { "Download CSV" }
+        }
+        p.lead { (listing.description) }
+        (terms(listing))
+        h2 { "Results" }
+        @if !call.sees_all_runs(target) {
+            p.lead { "Until this target closes, only the host sees other teams' runs." }
+        }
+        (results(&records, own_team(&call), call.sees_all_runs(target)))
+        @if let Some(examples) = examples {
+            h2 { "Alphabet" }
+            (alphabet(&target.alphabet))
+            h2 { "Members" }
+            (examples)
+        }
+    };
+    Ok(Layout { title: &name, section: Section::Targets, is_live: false }.around(&call, content))
+}
+
+pub async fn csv(call: Call, Query(Which { name }): Query<Which>) -> Result<Response, Refusal> {
+    download(call.results(&name).await?.into_iter().map(RunRow::from))
+}
+
+fn terms(target: &v1::Target) -> Markup {
+    let sources: Vec<String> = target.sources().map(v1::Source::word).collect();
+    let facts = [
+        ("Language of", targets::kind(target)),
+        ("States", target.states.map_or_else(|| "not published".to_owned(), grouped)),
+        ("Sources", sources.join(", ")),
+        ("Price of an EQ", grouped(target.eq_cost)),
+        ("Budget", target.budget.map_or_else(|| "none".to_owned(), grouped)),
+        ("Counterexamples", target.policy().word()),
+    ];
+    layout::facts(facts)
+}
+
+fn alphabet(alphabet: &Alphabet) -> Markup {
+    let symbols = alphabet.symbols().skip(alphabet.hidden_nodes());
+    let hidden = symbols.len().saturating_sub(SYMBOLS);
+    html! {
+        div.chips.alphabet {
+            @for symbol in symbols.take(SYMBOLS) { code { (format::write_symbol(alphabet, symbol)) } }
+            @if hidden > 0 { span.soft { "and " (grouped(hidden as u64)) " more" } }
+        }
+    }
+}
+
+struct Row<'a> {
+    record: &'a RunRecord,
+    status: RunStatus,
+    counts: Counts,
+}
+
+/// Each team's best run, best first, and the other runs, latest first. A run without a team stands for itself.
+fn rank(records: &[RunRecord]) -> (Vec<Row<'_>>, Vec<Row<'_>>) {
+    let row = |record| {
+        let (status, counts) = run::standing(record);
+        Row { record, status, counts }
+    };
+    let mut rows: Vec<Row<'_>> = records.iter().map(row).collect();
+    rows.sort_by_key(|row| (row.status != RunStatus::Solved, row.counts.cost));
+    let mut teams = HashSet::new();
+    let (mut best, mut others): (Vec<_>, Vec<_>) =
+        rows.into_iter().partition(|Row { record, status, counts }| {
+            *status != RunStatus::Void
+                && counts.cost > 0
+                && (record.team.is_empty() || teams.insert(&record.team))
+        });
+    others.extend(best.drain(TEAMS.min(best.len())..));
+    others.sort_by_key(|row| std::cmp::Reverse(row.record.started_ms));
+    (best, others)
+}
+
+fn results(records: &[RunRecord], own_team: Option<&str>, has_plot: bool) -> Markup {
+    let (best, others) = rank(records);
+    let dot = |row: &Row<'_>| plot::Dot {
+        name: run::owner(row.record),
+        link: run::link(row.record),
+        mq: row.counts.mq,
+        eq: row.counts.eq,
+        solved: row.status == RunStatus::Solved,
+    };
+    html! {
+        div.results {
+            @if records.is_empty() { p.card.empty { "No runs yet." } }
+            @if !best.is_empty() {
+                @if has_plot {
+                    div.card {
+                        (plot::queries(&best.iter().map(dot).collect::<Vec<_>>()))
+                        p.legend { "Each team's best run. Filled dots are solved. A dot that had to make room has a line to its place." }
+                    }
+                }
+                (table(&best, own_team, has_plot))
+            }
+            @if !others.is_empty() {
+                details {
+                    summary { "Other runs: " (grouped(others.len() as u64)) @if others.len() > OTHER_RUNS { ", the latest shown" } }
+                    (table(&others[..OTHER_RUNS.min(others.len())], own_team, false))
+                }
+            }
+        }
+    }
+}
+
+fn table(rows: &[Row<'_>], own_team: Option<&str>, is_numbered: bool) -> Markup {
+    html! {
+        div.card.table { table {
+            thead { tr {
+                @if is_numbered { th.rank { "Dot" } }
+                th.text { "Run" } th.status { "Status" } th.count { "Cost" }
+                th.count.detail { "MQs" } th.count.detail { "EQs" } th.count.detail { "Samples" }
+            } }
+            tbody { @for (number, Row { record, status, counts }) in (1..).zip(rows) {
+                tr.you[own_team == Some(&record.team)] {
+                    @if is_numbered { td.rank { span.place { (number) } } }
+                    td.text { a href=(run::link(record)) { bdi { (run::owner(record)) } } }
+                    td { (layout::status(*status)) }
+                    td.strong { (grouped(counts.cost)) }
+                    @for count in [counts.mq, counts.eq, counts.samples] { td.detail { (grouped(count)) } }
+                }
+            } }
+        } }
+    }
+}

@@ -1,0 +1,36 @@
+//! Numbers and times as people read them.
+
+use jiff::Timestamp;
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+/// A round number in few characters: `20000` as `20k`.
+pub fn compact(number: u64) -> String {
+    let thousands = number.max(1).ilog10() / 3;
+    let prefix = ["", "k", "M", "G", "T", "P", "E"][thousands as usize];
+    format!("{}{prefix}", number as f64 / 1000_f64.powi(thousands as i32))
+}
+
+/// Seconds since 1970 as `2030-06-01 12:00 UTC`.
+pub fn time(seconds: i64) -> String {
+    let text = |time: Timestamp| time.strftime("%F %R UTC").to_string();
+    Timestamp::from_second(seconds).map_or_else(|_| seconds.to_string(), text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_grouped_or_shortened() {
+        assert_eq!([0, 999, 1000, 1_002_030].map(grouped), ["0", "999", "1,000", "1,002,030"]);
+        assert_eq!([0, 500, 1500, 20_000_000].map(compact), ["0", "500", "1.5k", "20M"]);
+    }
+}
