@@ -1,0 +1,71 @@
+"""Runs on languages of words."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from ._run import Rule, Run, write_rules
+from .v1 import teacher_pb2 as wire
+
+State = TypeVar("State", bound=Hashable)
+Word = tuple[str, ...]
+
+_START = 0
+
+
+@dataclass
+class Dfa(Generic[State]):
+    """A deterministic automaton over words. A missing transition rejects. Any hashable value is a state."""
+
+    initial: State
+    transitions: Mapping[tuple[State, str], State]
+    """From a state and a letter to the next state."""
+    accepting: Collection[State]
+
+
+class WordRun(Run[Word, Dfa[Any]]):
+    """A run whose queries are words."""
+
+    @cached_property
+    def letters(self) -> tuple[str, ...]:
+        """The target's alphabet."""
+        return tuple(symbol.name for symbol in self.target.symbols[1:])
+
+    def member(self, queries: Iterable[Iterable[str]]) -> list[bool]:
+        """Whether each word is in the language. A string stands for the word of its characters."""
+        if isinstance(queries, str):
+            raise TypeError(f"member takes a list of words, such as [{queries!r}]")
+        return super().member(map(tuple, queries))
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {letter: number for number, letter in enumerate(self.letters, 1)}
+
+    def _number(self, letters: Iterable[str]) -> list[int]:
+        try:
+            return list(map(self._numbers.__getitem__, letters))
+        except KeyError as letter:
+            raise ValueError(f"{letter} is not a letter of {self.target.name}: see `letters`") from None
+
+    def _write_queries(self, queries: Sequence[Word]) -> tuple[wire.Forest, list[int]]:
+        # Each word is a chain of its own over one start leaf, so a node's child is mostly the node before it.
+        symbols = [_START, *self._number(letter for word in queries for letter in word)]
+        children, roots, end = list(range(len(symbols) - 1)), [], 0
+        for word in queries:
+            if word:
+                children[end] = 0
+                end += len(word)
+            roots.append(end if word else 0)
+        return wire.Forest(symbols=symbols, children=children), roots
+
+    def _read_query(self, forest: wire.Forest) -> Word:
+        # The nodes of one word are the start leaf and then its letters.
+        return tuple(self.letters[symbol - 1] for symbol in forest.symbols[1:])
+
+    def _write_hypothesis(self, hypothesis: Dfa[Any]) -> wire.Hypothesis:
+        symbols = self._number(letter for _, letter in hypothesis.transitions)
+        steps = zip(symbols, hypothesis.transitions.items(), strict=True)
+        rules: list[Rule] = [(_START, (), hypothesis.initial)]
+        rules += [(symbol, (state,), target) for symbol, ((state, _), target) in steps]
+        return write_rules(rules, set(hypothesis.accepting).__contains__)

@@ -1,0 +1,96 @@
+"""The guides and the clients' pages, run as they are written."""
+
+import csv
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from statistics import geometric_mean
+
+import pytest
+from server import BINARY, ENVIRONMENT, REPOSITORY, Server
+
+DOCS = REPOSITORY / "docs"
+
+
+def blocks(page: str, language: str) -> list[str]:
+    text = (DOCS / page).read_text(encoding="utf-8")
+    found = re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    assert found
+    return found
+
+
+def follow(guide: str, folder: Path) -> str:
+    """Runs a guide's commands in a shell, and gives their output. Its server gets a free port."""
+    (folder / "client").symlink_to(REPOSITORY / "client")
+    path = os.pathsep.join([str(BINARY.parent), str(Path(sys.executable).parent), ENVIRONMENT["PATH"]])
+    environment = {**ENVIRONMENT, "PATH": path, "ARBORACLE_LISTEN": "127.0.0.1:0"}
+    commands = blocks(f"guides/{guide}", "sh")
+
+    def run_all() -> str:
+        shell = ["bash", "-euo", "pipefail", "-c", "".join(commands)]
+        return subprocess.check_output(shell, cwd=folder, env=environment, text=True)
+
+    if not commands[0].startswith("arboracle serve"):
+        return run_all()
+    serve = commands.pop(0).split()
+    with subprocess.Popen(serve, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            environment["ARBORACLE_SERVER"] = server.stdout.readline().split()[-1]
+            return run_all()
+        finally:
+            server.kill()
+
+
+def rows(path: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+def test_writing_a_learner(tmp_path: Path) -> None:
+    output = follow("own-learner.md", tmp_path)
+    assert re.search(r"solved with \d+ MQs and \d+ EQs", output)
+    assert "equivalent" in output
+
+
+@pytest.mark.parametrize(
+    ("page", "language", "source"),
+    [
+        ("guides/own-learner.md", "python", "client/python/examples/own_learner.py"),
+        ("guides/own-learner.md", "rust", "client/examples/own_learner.rs"),
+        ("library.md", "rust", "client/src/attempt.rs"),
+    ],
+)
+def test_excerpts_come_from_code_that_is_tested(page: str, language: str, source: str) -> None:
+    code = " ".join((REPOSITORY / source).read_text(encoding="utf-8").replace("///", "").split())
+    for block in blocks(page, language):
+        assert " ".join(block.split()) in code
+
+
+def test_hosting_a_course(tmp_path: Path) -> None:
+    follow("course.md", tmp_path)
+    grades = rows(tmp_path / "grades.csv")
+    assert len(grades) == len(rows(tmp_path / "tokens.csv")) == 30
+    assert [(row["team"], row["solved"]) for row in grades[:2]] == [("team-07", "1"), ("team-01", "0")]
+    assert {row["target"] for row in rows(tmp_path / "runs.csv")} == {"tomita-4", "exam-1"}
+
+
+def test_comparing_learners(tmp_path: Path) -> None:
+    output = follow("compare-learners.md", tmp_path)
+    built_in, mine, ours = (
+        rows(tmp_path / file) for file in ["built-in/runs.csv", "mine.csv", "against-mine/runs.csv"]
+    )
+    assert [row["outcome"] for row in built_in] == ["equivalent"] * 27
+    assert [row["status"] for row in mine] == ["solved"] * 3
+    assert {row["target_id"] for row in ours} == {row["target_id"] for row in built_in}
+    ratio = geometric_mean(int(row["cost"]) for row in ours) / geometric_mean(
+        int(row["cost"]) for row in mine
+    )
+    assert f"{ratio:.3f}" in output
+
+
+def test_the_python_page(server: Server, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("ARBORACLE_SERVER", server.url)
+    for block in blocks("python.md", "python"):
+        exec(block, {})
