@@ -58,7 +58,7 @@ pub struct Learner {
     /// The learner
     #[arg(long, default_value = Algorithm::default().name(), value_parser = algorithm_parser())]
     algorithm: Algorithm,
-    /// The sources to learn from [default: all that there are; with mq and eq, no sample is fetched]
+    /// The sources to learn from [default: all that the target allows; with mq and eq, no sample is fetched]
     #[arg(long = "use", value_name = "SOURCES", value_delimiter = ',', ignore_case = true)]
     sources: Vec<Source>,
     /// Labelled terms, or an Abbadingo or StaMinA file, to use instead of the teacher's sample

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::error::Error;
 
 use arboracle_automata::{Alphabet, Context, Dfta, Forest, Query, State, Symbol, Tree};
-use arboracle_client::{Connection, Oracle, OracleError, RunOptions, Teacher};
+use arboracle_client::{Connection, Counts, Oracle, OracleError, RunOptions, Teacher};
 
 /// The automaton whose states are the distinct rows, found breadth first from the empty word.
 async fn close(oracle: &impl Oracle, forest: &mut Forest, columns: &[Context]) -> Result<Dfta, OracleError> {
@@ -51,6 +51,16 @@ pub async fn learn(oracle: &impl Oracle) -> Result<Dfta, OracleError> {
     }
 }
 
+/// Starts a run and solves it.
+pub async fn solve(connection: &Connection, target: &str) -> Result<Counts, Box<dyn Error>> {
+    let session = Teacher::new(connection)?.start(target, RunOptions::default()).await?;
+    if session.alphabet().dimension() != 1 {
+        return Err("this learner takes languages of words".into());
+    }
+    learn(&session).await?;
+    Ok(session.counts())
+}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -59,11 +69,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     if let Ok(token) = std::env::var("ARBORACLE_TOKEN") {
         connection = connection.token(token);
     }
-    let session = Teacher::new(&connection)?.start(target, RunOptions::default()).await?;
-    if session.alphabet().dimension() != 1 {
-        return Err("this learner takes languages of words".into());
-    }
-    learn(&session).await?;
-    println!("solved with {} MQs and {} EQs", session.counts().mq, session.counts().eq);
+    let Counts { mq, eq, .. } = solve(&connection, target).await?;
+    println!("solved with {mq} MQs and {eq} EQs");
     Ok(())
 }

@@ -15,7 +15,6 @@ use crate::{
 
 /// How long an interrupted attempt waits for the ledger's last word.
 const LAST_WORD: Duration = Duration::from_secs(2);
-const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A learner that the command line knows by name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -94,6 +93,17 @@ pub struct Report {
 }
 
 /// An algorithm and its settings.
+///
+/// ```no_run
+/// # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+/// use arboracle_client::{Attempt, Connection, RunOptions, Teacher};
+///
+/// let teacher = Teacher::new(&Connection::new("http://127.0.0.1:50051"))?;
+/// let session = teacher.start("copy", RunOptions::default()).await?;
+/// let report = Attempt::default().run(&session, |_| {}, std::future::pending()).await?;
+/// println!("{:?}: {} states for a cost of {}", report.outcome, report.states, report.counts.cost);
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Attempt {
     /// The learner.
@@ -105,7 +115,7 @@ pub struct Attempt {
 impl Attempt {
     /// Learns a session's target. A learner that ends without an equivalence query is judged by `Finish`.
     ///
-    /// `watch` sees the hypothesis a few times a second. Once `stop` is ready, the attempt is interrupted.
+    /// `watch` sees the hypothesis after each round. Once `stop` is ready, the attempt is interrupted.
     pub async fn run(
         self,
         session: &Session,
@@ -191,7 +201,7 @@ async fn drive(
     mut watch: impl FnMut(&Dfta),
     stop: impl Future<Output = ()>,
 ) -> Result<(Outcome, Dfta), LearnError> {
-    let (mut stop, mut next_look) = (pin!(stop), Instant::now() + LOOK_INTERVAL);
+    let mut stop = pin!(stop);
     let outcome = loop {
         let progress = tokio::select! {
             biased;
@@ -199,13 +209,7 @@ async fn drive(
             progress = learner.step() => progress,
         };
         match progress {
-            Ok(Progress::Learning) if Instant::now() < next_look => {}
-            Ok(Progress::Learning) => {
-                // Some learners build their hypothesis on demand, which may take a twentieth of the time.
-                let start = Instant::now();
-                watch(learner.hypothesis());
-                next_look = start + LOOK_INTERVAL.max(20 * start.elapsed());
-            }
+            Ok(Progress::Learning) => watch(learner.hypothesis()),
             Ok(Progress::Equivalent) => break Outcome::Equivalent,
             Ok(Progress::Unverified) => break Outcome::Unverified,
             Err(LearnError::Oracle(OracleError::OutOfBudget)) => break Outcome::OutOfBudget,

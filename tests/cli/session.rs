@@ -106,8 +106,12 @@ async fn questions_over_another_alphabet_are_refused_before_they_are_sent() {
 #[tokio::test]
 async fn the_example_learner_solves_the_word_targets() {
     for offer in bundled::offers().into_iter().filter(|offer| offer.automaton.alphabet().dimension() == 1) {
-        let states = offer.automaton.state_count();
-        let (_server, session) = session(offer).await;
+        let (name, states) = (offer.name.clone(), offer.automaton.state_count());
+        let (server, session) = session(offer).await;
         assert_eq!(own_learner::learn(&session).await.unwrap().minimise().state_count(), states);
+        assert_eq!(
+            own_learner::solve(&Connection::new(server.url()), &name).await.unwrap(),
+            session.counts()
+        );
     }
 }
