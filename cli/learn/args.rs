@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use arboracle_client::{Algorithm, Attempt, Method, Sources, Trace};
+use arboracle_client::{Algorithm, Attempt, Method, Order, Sources, Trace};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -67,6 +67,9 @@ pub struct Learner {
     /// How genmulti-table uses a counterexample [default: minimize]
     #[arg(long, value_name = "METHOD")]
     counterexamples: Option<Counterexamples>,
+    /// The order of merges when learning without mq [default: report]
+    #[arg(long, value_name = "ORDER")]
+    merge: Option<Merge>,
     /// Show each step and the table. With --json they go to standard error
     #[arg(long)]
     pub trace: bool,
@@ -104,6 +107,14 @@ enum Counterexamples {
     Minimize,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Merge {
+    /// The order of report 10-1, which finds the target from a characteristic sample
+    Report,
+    /// The merge that most labels support (EDSM), which does better on sparse samples
+    Evidence,
+}
+
 impl Learner {
     /// Refuses options that would have no effect.
     pub fn check(&self, has_teacher: bool) -> anyhow::Result<()> {
@@ -115,6 +126,11 @@ impl Learner {
         ensure!(
             self.counterexamples.is_none() || self.algorithm == Algorithm::GenmultiTable,
             "--counterexamples is for --algorithm genmulti-table"
+        );
+        let may_ask = if self.sources.is_empty() { has_teacher } else { self.sources.contains(&Source::Mq) };
+        ensure!(
+            self.merge.is_none() || !may_ask,
+            "--merge is for learning without queries: add --use positive,negative"
         );
         Ok(())
     }
@@ -132,6 +148,9 @@ impl Learner {
             Counterexamples::OuterContexts => Method::OuterContexts,
             Counterexamples::Minimize => Method::Minimize,
         });
+        if self.merge == Some(Merge::Evidence) {
+            attempt.settings.merge = Order::Evidence;
+        }
         if self.trace {
             // If stdout cannot be written, printing the result reports that.
             attempt.settings.trace =

@@ -66,11 +66,53 @@ fn every_algorithm_and_method_learns_a_tree_language() {
 
 #[test]
 fn a_run_without_equivalence_queries_is_judged_at_its_end() {
-    for sources in ["mq,positive", "mq,negative"] {
+    for sources in ["mq,positive", "mq,negative", "positive,negative"] {
         let report = learn(&format!("tomita-4 --use {sources}"), 0);
         assert!(report["outcome"] == "equivalent" && report["eq"] == 0 && report["samples"] != 0, "{report}");
     }
     assert_eq!(learn("tomita-4 --use mq", 1)["outcome"], "wrong");
+}
+
+/// Every binary word of up to six letters in the StaMinA format, labelled by whether it has an even number of 1s.
+fn parity_sample() -> String {
+    let row = |number: u32| {
+        let letters: String = format!("{number:b}").chars().skip(1).flat_map(|bit| [' ', bit]).collect();
+        format!("{}{letters}\n", if number.count_ones() % 2 == 1 { '+' } else { '-' })
+    };
+    (1..128).map(row).collect()
+}
+
+#[test]
+fn a_sample_alone_gives_an_unverified_result() {
+    for order in ["report", "evidence"] {
+        let ran = run_with_input(
+            &mut arboracle(&format!("learn --sample - --merge {order} --json")),
+            &parity_sample(),
+        );
+        let report = ran.json(0);
+        assert!(
+            report["outcome"] == "unverified" && report["states"] == 2 && report["cost"] == 0,
+            "{report}"
+        );
+    }
+    run_with_input(&mut arboracle("learn --sample -"), "? 0 1\n").fails_with("no labelled row");
+}
+
+#[test]
+fn a_teacher_judges_a_sample_of_the_user_s_own_for_free() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("even.fta"), "accepting: e\nε -> e\ne,0 -> e; e,1 -> o; o,0 -> o; o,1 -> e")
+        .unwrap();
+    let learn = |arguments: &str| {
+        run_with_input(
+            arboracle(&format!("learn --sample - --json {arguments}")).current_dir(&folder),
+            &parity_sample(),
+        )
+    };
+    let report = learn("even.fta --use positive,negative").json(0);
+    assert!(report["outcome"] == "equivalent" && report["cost"] == 0, "{report}");
+    assert_eq!(learn("tomita-1 --use positive,negative").json(1)["outcome"], "wrong");
+    assert_eq!(learn("even.fta").json(0)["outcome"], "equivalent");
 }
 
 #[test]
@@ -127,6 +169,8 @@ fn mistakes_are_named_before_anything_is_learned_or_lost() {
         ("missing.dot", "missing.dot"),
         ("copy --out copy.txt", "must end in"),
         ("copy --out nowhere/copy.fta", "cannot write"),
+        ("copy --out folder.fta", "cannot write"),
+        ("copy --merge evidence", "--use positive,negative"),
         ("copy --out copy.timbuk", "cannot write"),
         ("mine.fta --out ./mine.fta", "would replace the input"),
         ("copy --counterexamples contexts", "genmulti-table"),

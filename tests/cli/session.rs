@@ -68,6 +68,8 @@ async fn the_empty_word_is_a_counterexample_whose_label_is_free() {
         session.equivalent(&hypothesis("accepting: q\nε -> p\np,a -> q\nq,a -> q")).await.unwrap().unwrap();
     assert!(example.member && example.forest.letters(example.tree).is_empty());
     assert_eq!(session.member(&example.forest, &[example.tree.into()]).await.unwrap(), [true]);
+    session.equivalent(&hypothesis("accepting: q\nε -> p\np,a -> q\nq,a -> q")).await.unwrap().unwrap();
+    assert_counts_agree(&session);
     // It has fewer states than the last, so it cannot travel as changes.
     assert!(session.equivalent(&hypothesis("accepting: q\nε -> q\nq,a -> q")).await.unwrap().is_none());
     assert_eq!((session.counts().mq, session.counts().eq), (0, 2));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arboracle_automata::{Alphabet, Batch, Counterexample, Dfta, Forest, Query, Sample};
+use arboracle_automata::{Alphabet, Batch, Changes, Counterexample, Dfta, Forest, Query, Sample};
 use arboracle_proto::v1::verdict::Result as Verdict;
 use arboracle_proto::v1::{self, Counts};
 use arboracle_proto::{Reason, WireError};
@@ -26,6 +26,18 @@ pub struct Session {
 struct Base {
     hypothesis: Dfta,
     digest: Vec<u8>,
+    verdict: Verdict,
+}
+
+impl Base {
+    /// Whether the changes leave it as it is, so that its verdict holds without asking.
+    fn survives(&self, Changes { states, accepting, rules }: &Changes) -> bool {
+        *states == self.hypothesis.state_count()
+            && accepting.is_empty()
+            && rules
+                .iter()
+                .all(|(symbol, children, target)| self.hypothesis.step(*symbol, children) == *target)
+    }
 }
 
 impl Session {
@@ -112,19 +124,19 @@ impl Session {
         if let Some(mut base) = last.take()
             && let Some(changes) = hypothesis.changes_since(&base.hypothesis)
         {
-            match self.ask(v1::Hypothesis::from_changes(base.digest, &changes)).await {
-                Err(OracleError::Refused { reason: Reason::UnknownBase, .. }) => {}
-                reply => {
-                    let (verdict, digest) = reply?;
-                    base.hypothesis.apply(&changes);
-                    *last = Some(Base { hypothesis: base.hypothesis, digest });
-                    return Ok(verdict);
-                }
+            let reply = if base.survives(&changes) {
+                Ok((base.verdict, base.digest))
+            } else {
+                self.ask(v1::Hypothesis::from_changes(base.digest, &changes)).await
+            };
+            if !matches!(reply, Err(OracleError::Refused { reason: Reason::UnknownBase, .. })) {
+                (base.verdict, base.digest) = reply?;
+                base.hypothesis.apply(&changes);
+                return Ok(last.insert(base).verdict.clone());
             }
         }
         let (verdict, digest) = self.ask(hypothesis.into()).await?;
-        *last = Some(Base { hypothesis: hypothesis.clone(), digest });
-        Ok(verdict)
+        Ok(last.insert(Base { hypothesis: hypothesis.clone(), digest, verdict }).verdict.clone())
     }
 
     async fn ask(&self, hypothesis: v1::Hypothesis) -> Result<(Verdict, Vec<u8>), OracleError> {

@@ -4,7 +4,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use arboracle_proto::v1::Counts;
 
-/// What a session has asked and got answers to. On a run of its own, the ledger charges exactly this.
+/// What a session has asked and got answers to. The ledger charges exactly this, but for requests that the
+/// run has paid for before, as when it is resumed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Sent {
