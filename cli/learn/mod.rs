@@ -11,7 +11,9 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use arboracle_automata::Alphabet;
 use arboracle_automata::format::{self, Format, SampleAlphabet, SampleFile};
-use arboracle_client::{Oracle, Outcome, Report, RunOptions, Session, Sources, Teacher};
+use arboracle_client::{
+    LearnError, Oracle, OracleError, Outcome, Report, RunOptions, Session, Sources, Teacher,
+};
 
 pub use self::args::{Args, algorithm_parser};
 use self::progress::Progress;
@@ -76,10 +78,13 @@ impl Args {
             }
         })?;
         let result = self.learn(&session, out).await;
-        if result
-            .as_ref()
-            .map_or(session.counts().requests > 0, |report| report.outcome == Outcome::Interrupted)
-        {
+        let is_resumable = match &result {
+            Ok(report) => report.outcome == Outcome::Interrupted,
+            Err(error) => {
+                matches!(error.downcast_ref(), Some(LearnError::Oracle(OracleError::Unreachable { .. })))
+            }
+        };
+        if is_resumable {
             let key = if self.run.is_some() || session.target().ranked {
                 String::new()
             } else {

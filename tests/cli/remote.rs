@@ -106,6 +106,17 @@ fn ctrl_c_keeps_the_hypothesis_and_leaves_the_run_to_resume() {
 }
 
 #[test]
+fn a_teacher_that_leaves_for_good_ends_the_run_with_its_key() {
+    let teacher = Running::start(Mischief::Stalls(3));
+    let child = learn(&teacher, "avl --patience 1").spawn().unwrap();
+    teacher.wait_until_stalled();
+    drop(teacher);
+    let ran = Ran::from(child.wait_with_output().unwrap());
+    assert!(ran.stderr.contains("repeat the command with --run "), "{ran:?}");
+    ran.fails_with("no answer from the teacher");
+}
+
+#[test]
 fn mistakes_about_a_server_are_named() {
     let teacher = Running::start(Mischief::None);
     run(&mut learn(&teacher, "red-blak")).fails_with("did you mean `red-black`");

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use arboracle_automata::{Counterexample, Dfta, Forest, Sample, Tree};
+use arboracle_automata::{Alphabet, Counterexample, Dfta, Forest, Sample, Tree, format};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use tokio::sync::watch;
@@ -120,23 +120,29 @@ impl Memory {
     ) -> Result<(), OracleError> {
         let Counterexample { forest, tree, member } = example;
         if hypothesis.accepts(forest, *tree) == *member {
-            return Err(OracleError::Inconsistent(
-                "it gave a counterexample that the hypothesis gets right".into(),
-            ));
+            let tree = name(hypothesis.alphabet(), forest, *tree);
+            return Err(OracleError::Inconsistent(format!(
+                "the hypothesis gets its counterexample {tree} right"
+            )));
         }
-        self.learn(forest, &[(*tree, *member)])
+        self.learn(hypothesis.alphabet(), forest, &[(*tree, *member)])
     }
 
     /// Keeps a sample's labels, after checking them against what is known.
-    pub fn learn_sample(&self, sample: &Sample) -> Result<(), OracleError> {
-        self.learn(&sample.forest, &sample.examples)
+    pub fn learn_sample(&self, alphabet: &Alphabet, sample: &Sample) -> Result<(), OracleError> {
+        self.learn(alphabet, &sample.forest, &sample.examples)
     }
 
-    fn learn(&self, forest: &Forest, examples: &[(Tree, bool)]) -> Result<(), OracleError> {
+    fn learn(
+        &self,
+        alphabet: &Alphabet,
+        forest: &Forest,
+        examples: &[(Tree, bool)],
+    ) -> Result<(), OracleError> {
         let prints = fingerprint::of_forest(forest);
         let mut slots = self.slots();
         match examples.iter().find(|&&(tree, member)| !slots.record(prints[tree.index()], member)) {
-            Some(&(_, member)) => Err(contradiction("a tree", member)),
+            Some(&(tree, member)) => Err(contradiction(&name(alphabet, forest, tree), member)),
             None => Ok(()),
         }
     }
@@ -144,6 +150,13 @@ impl Memory {
     fn slots(&self) -> MutexGuard<'_, Slots> {
         self.slots.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A tree as a message shows it.
+fn name(alphabet: &Alphabet, forest: &Forest, tree: Tree) -> String {
+    const MAX_NODES: u64 = 200;
+    let term = (forest.size(tree) <= MAX_NODES).then(|| format::write_term(alphabet, forest, tree).ok());
+    term.flatten().map_or_else(|| format!("a tree of over {MAX_NODES} nodes"), |term| format!("`{term}`"))
 }
 
 fn contradiction(tree: &str, member: bool) -> OracleError {

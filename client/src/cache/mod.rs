@@ -72,7 +72,7 @@ impl<O: Oracle> Oracle for Cached<O> {
 
     async fn sample(&self, kind: SampleKind) -> Result<Sample, OracleError> {
         let sample = self.inner.sample(kind).await?;
-        self.memory.learn_sample(&sample)?;
+        self.memory.learn_sample(self.alphabet(), &sample)?;
         Ok(sample)
     }
 }

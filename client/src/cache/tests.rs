@@ -148,7 +148,7 @@ async fn a_counterexample_that_contradicts_an_answer_is_an_error() {
     let (cache, nothing, forest, ab) = calling_ab(true);
     assert_eq!(cache.member(&forest, &ab).await.unwrap(), [false]);
     let error = cache.equivalent(&nothing).await.unwrap_err().to_string();
-    assert!(error.contains("first rejected") && error.contains("then accepted"), "{error}");
+    assert!(error.ends_with("first rejected `a,b`, then accepted it"), "{error}");
 }
 
 #[tokio::test]

@@ -219,7 +219,7 @@ impl Oracle for Session {
             }
             page.append_to(&mut sample, self.alphabet()).map_err(malformed)?;
         }
-        self.run.memory.learn_sample(&sample)?;
+        self.run.memory.learn_sample(self.alphabet(), &sample)?;
         Ok(sample)
     }
 }
