@@ -11,6 +11,8 @@ from process import Measured, arguments, learn, measure
 
 # Below this, starting Python is much of what is measured.
 LEAST_SECONDS = 1.0
+# AALpy gets at least this many times our own time, or its lower bound would say little.
+LEAST_CAP_RATIO = 3
 
 LEARN = """
 import sys
@@ -40,14 +42,17 @@ def main() -> None:
     """Prints a row for each target, then the geometric mean."""
     parser = arguments(__doc__)
     parser.add_argument("targets", type=Path, nargs="+", help="DFAs in DOT")
-    parser.add_argument("--cap", type=float, default=20, help="seconds for one run of AALpy (default: 20)")
+    parser.add_argument(
+        "--cap", type=float, default=10, help="seconds that a run of AALpy always gets (default: 10)"
+    )
     options = parser.parse_args()
 
     ratios, capped = [], 0
     print(f"{'target':24}{'arboracle':>10}{'AALpy':>10}{'ratio':>10}  algorithm")
     for target in options.targets:
         ours, report = learn(options.arboracle, target)
-        algorithm, theirs = faster_of_aalpy(target, report["states"], options.cap)
+        cap = max(options.cap, LEAST_CAP_RATIO * ours.seconds)
+        algorithm, theirs = faster_of_aalpy(target, report["states"], cap)
         ratio, bound = theirs.seconds / ours.seconds, ">" if theirs.capped else ""
         cells = f"{ours.seconds:10.2f}{f'{bound}{theirs.seconds:.2f}':>10}{f'{bound}{ratio:.1f}':>10}"
         print(f"{target.stem:24}{cells}  {'both capped' if theirs.capped else algorithm}", flush=True)
@@ -56,9 +61,7 @@ def main() -> None:
             capped += theirs.capped
     if ratios:
         mean = f"{'at least ' if capped else ''}{statistics.geometric_mean(ratios):.1f}"
-        print(
-            f"\n{mean} times as fast on {len(ratios)} targets where AALpy needs a second ({capped} capped)"
-        )
+        print(f"\n{mean} times as fast on {len(ratios)} targets where AALpy needs a second ({capped} capped)")
 
 
 if __name__ == "__main__":
