@@ -13,7 +13,6 @@ use smallvec::SmallVec;
 use super::super::frontier::{Frontier, context_size};
 use super::super::table::{Row, Table};
 use super::marks::Marks;
-use super::tune;
 
 /// The latest rows that are compared to judge how alike two parts are.
 const COMPARED: usize = 12;
@@ -115,7 +114,7 @@ impl Analogy {
     fn note_alike(&mut self, state: State, other: State) {
         let alike = self.alike.entry(state).or_default();
         alike.retain(|&known| known != other);
-        if alike.len() == tune("alike", ALIKE as f64) as usize {
+        if alike.len() == ALIKE {
             alike.remove(0);
         }
         alike.push(other);
@@ -142,7 +141,7 @@ impl Analogy {
     /// The rows on which a witness has a vote that is worth following up. Missing ones are added if it is live.
     pub fn spread(&self, table: &mut Table, witness: Row, error_cost: f64) -> Vec<Row> {
         let (hypothesis, target) = (table.hypothesis(), table.target(witness));
-        let least = (tune("spread", 0.5) / error_cost).max(tune("minspread", LEAST_CHANCE));
+        let least = (0.5 / error_cost).max(LEAST_CHANCE);
         let matters = |&swap: &Swap| match (swap.find(hypothesis, witness), target) {
             (Some(row), _) if table.is_red(row) || table.target(row) == target => false,
             (Some(row), None) => self.likeness(hypothesis, swap.reversed(), row) >= least,
@@ -179,20 +178,16 @@ impl Analogy {
     fn likeness(&self, hypothesis: &Dfta, swap: Swap, except: Row) -> f64 {
         let uses = self.uses.get(&swap.from).into_iter().flatten().rev().filter(|&&(row, _)| row != except);
         let (mut same, mut different) = (0.0, 0.0);
-        for &(row, position) in uses.take(tune("compared", COMPARED as f64) as usize) {
+        for &(row, position) in uses.take(COMPARED) {
             let target = |row| hypothesis.rule(row).map(|rule| rule.target);
             let other = Swap { position, ..swap }.find(hypothesis, row);
             match other.filter(|&other| target(other) == target(row)) {
-                Some(other) => {
-                    same += f64::from(self.confirmed.contains(other.index())).max(tune("unconf", 0.0))
-                }
-                None if same == 0.0 && different >= tune("giveup", 2.0) => break,
+                Some(other) => same += f64::from(self.confirmed.contains(other.index())),
+                None if same == 0.0 && different == 2.0 => break,
                 None => different += 1.0,
             }
         }
-        same / (same
-            + different
-            + tune(if matches!(swap.from, Part::Child(_)) { "lprior" } else { "sprior" }, 1.0))
+        same / (same + different + 1.0)
     }
 }
 

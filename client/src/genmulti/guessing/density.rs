@@ -3,7 +3,6 @@
 use arboracle_automata::{Alphabet, State, Symbol};
 
 use super::super::table::{Row, Table};
-use super::tune;
 use crate::tuples;
 
 /// A symbol is probed if the errors that a probe would prevent cost this much, in membership queries.
@@ -16,7 +15,7 @@ const TUPLES_PER_TRANSITION: u64 = 64;
 const POOLING: f64 = 4.0;
 
 /// Dead rows get a new look, with the columns found since, whenever RED has grown by this factor.
-const REVIEW_GROWTH: f64 = 1.3;
+const REVIEW_GROWTH: usize = 2;
 
 pub struct Density {
     symbols: Vec<Record>,
@@ -69,7 +68,7 @@ impl Density {
             return Vec::new();
         }
         let mut rows = Vec::new();
-        if states as f64 > self.reviewed as f64 * tune("review", REVIEW_GROWTH) {
+        if states >= self.reviewed * REVIEW_GROWTH {
             self.reviewed = states;
             rows.extend(table.rows().filter(|&row| table.target(row).is_none()));
         }
@@ -78,7 +77,7 @@ impl Density {
         for (symbol, record) in alphabet.symbols().zip(&mut self.symbols) {
             let rank = alphabet.rank(symbol);
             let few = rank == 1 || tuples::count(states, rank) <= TUPLES_PER_TRANSITION * (record.live + 1);
-            if few && record.density * error_cost >= tune("probe", WORTH_PROBING) {
+            if few && record.density * error_cost >= WORTH_PROBING {
                 (record.probed..states).for_each(|state| table.add_extensions(symbol, State::at(state)));
                 record.probed = states;
             }

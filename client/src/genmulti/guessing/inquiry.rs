@@ -9,11 +9,9 @@ use super::forecast::Forecast;
 use super::marks::Marks;
 use super::odds::Odds;
 use super::prior::Guess;
-use super::tune;
 
-/// While the favourite's chance is below the first figure, a question that tells the second, in bits, is asked even
-/// if errors are cheap: it tells about as much as a counterexample, and shares its request with other questions.
-const WIDE_OPEN: (f64, f64) = (0.3, 0.8);
+/// What a predicted cell is worth beside a known one, when a question is weighed.
+const PREDICTED_WORTH: f64 = 0.1;
 
 /// A question that tells this many bits is asked without a look at the others.
 const GOOD_ENOUGH: f64 = 0.95;
@@ -105,11 +103,10 @@ impl Inquiry<'_> {
         cells
     }
 
-    /// The column that tells most among those that are worth their price.
+    /// The column that tells most, of those whose chance to rule the favourite out is worth more than one query.
     fn best_question(&mut self, odds: &Odds, error_cost: f64) -> Option<Column> {
         let (favourite, chance) = odds.favourite();
-        let wide_open = chance < tune("chance", WIDE_OPEN.0);
-        if !wide_open && (1.0 - chance) * error_cost <= tune("upset", 1.0) {
+        if (1.0 - chance) * error_cost <= 1.0 {
             return None;
         }
         let mut best = (0.0, None);
@@ -119,13 +116,11 @@ impl Inquiry<'_> {
             let one = odds.chance(has_one);
             let upset = if favourite.is_some_and(has_one) { 1.0 - one } else { one };
             let predicted = odds.chance(|state| self.table.red_cell(state, column).is_none());
-            let bits = entropy(one) * (1.0 - tune("unsure", 0.9) * predicted);
-            if bits > best.0
-                && (upset * error_cost > tune("upset", 1.0) || wide_open && bits > tune("bits", WIDE_OPEN.1))
-            {
+            let bits = entropy(one) * (1.0 - predicted + PREDICTED_WORTH * predicted);
+            if bits > best.0 && upset * error_cost > 1.0 {
                 best = (bits, Some(column));
             }
-            if best.0 > tune("enough", GOOD_ENOUGH) {
+            if best.0 > GOOD_ENOUGH {
                 break;
             }
         }

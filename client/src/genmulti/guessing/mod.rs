@@ -28,15 +28,6 @@ use super::inquirer::Inquirer;
 use super::table::{Cell, Row, Table};
 use crate::{LearnError, Oracle};
 
-pub fn tune(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|x| x.0 == name).map_or(default, |x| x.1)
-}
-
 /// Below this cost of an error, the teacher finds errors for less than it takes to search a mispredicted cell.
 const KEEP_CELLS_FROM: f64 = 2.0;
 
@@ -145,7 +136,7 @@ impl Guessing {
             }
             for (cell, value) in inquirer.fill(cells).await? {
                 self.note_answer(&inquirer.table, cell, value);
-                if error_cost >= tune("keep", KEEP_CELLS_FROM) {
+                if error_cost >= KEEP_CELLS_FROM {
                     inquirer.examples.keep(inquirer.table.query(cell), value);
                 }
             }
@@ -178,9 +169,7 @@ impl Guessing {
         let changed = table.target(row) != target;
         table.set_target(row, target);
         self.density.note(table, row);
-        if table.is_live(row) || tune("learnall", 0.0) > 0.0 {
-            self.prior.learn(table, row, &guess);
-        }
+        self.prior.learn(table, row, &guess);
         if changed || informed {
             self.analogy.note(table, marks, row, informed);
         }

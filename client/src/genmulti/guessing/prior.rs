@@ -118,9 +118,9 @@ impl Prior {
         hints
     }
 
-    /// Takes in the target that a row was given after `guess`.
+    /// Takes in the target that a row was given after `guess`. A bare guess teaches nothing.
     pub fn learn(&mut self, table: &Table, row: Row, guess: &Guess) {
-        let Some(target) = table.target(row) else { return };
+        let Some(target) = table.target(row).filter(|_| table.is_live(row)) else { return };
         let mut chances = [None; EXPERTS];
         chances[Expert::Any as usize] = Some(guess.each);
         for &(expert, state, chance) in &guess.hints {

@@ -12,11 +12,13 @@ use super::super::inquirer::Inquirer;
 use super::super::table::{Row, Table};
 use super::density::Density;
 use super::marks::Marks;
-use super::tune;
 use crate::{LearnError, Oracle};
 
 /// At a lower price, a counterexample from the teacher costs less than finding and searching one.
 const LEAST_PRICE: u64 = 8;
+
+/// However dear an equivalence query is, no more fruitless walks than this come before it.
+const MOST_PATIENCE: u64 = 1000;
 
 /// The most steps in a walk. A longer one tends to forget its early errors.
 const LONGEST: usize = 128;
@@ -53,14 +55,10 @@ struct Map {
 
 impl Tester {
     pub fn new(eq_cost: u64) -> Self {
-        let patience = if eq_cost < LEAST_PRICE {
-            0
-        } else {
-            (eq_cost as f64 * tune("patience", 0.25)).min(1000.0) as usize
-        };
+        let patience = if eq_cost < LEAST_PRICE { 0 } else { (eq_cost / 4).min(MOST_PATIENCE) as usize };
         Self {
             patience,
-            random: ChaCha8Rng::seed_from_u64(tune("seed", 0.0) as u64),
+            random: ChaCha8Rng::seed_from_u64(0),
             length: 1,
             fruitful: false,
             pause: 0,
@@ -113,7 +111,7 @@ impl Tester {
 
     /// A batch of about two steps for each state: enough to meet most errors, and few of them twice.
     fn walks(&mut self, table: &mut Table, marks: &Marks, map: &mut Map) -> Vec<Query> {
-        let batch = ((tune("beta", 2.0) * map.ways.len() as f64) as usize / self.length).max(LEAST_BATCH);
+        let batch = (2 * map.ways.len() / self.length).max(LEAST_BATCH);
         let mut starts: Vec<Row> = map.dead.choose_multiple(&mut self.random, batch / 4).copied().collect();
         map.live.shuffle(&mut self.random);
         starts.extend(map.live.iter().chain(&map.live).take(batch - starts.len()));
