@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
+use unicode_normalization::UnicodeNormalization;
 
 /// Headers under which one team may fill several rows, one for each member.
 const TEAM_HEADERS: [&str; 6] = ["team", "teams", "teamname", "group", "groups", "groupname"];
@@ -36,7 +37,7 @@ struct Header {
 
 /// The distinct names, in order.
 pub fn teams(text: &str, column: &Column) -> anyhow::Result<Vec<String>> {
-    let text = format!("{text}\n{END}");
+    let text = format!("{}\n{END}", text.nfc());
     let header = match column {
         Column::Only => None,
         Column::Named(title) => Some(
@@ -55,7 +56,7 @@ pub fn teams(text: &str, column: &Column) -> anyhow::Result<Vec<String>> {
             continue;
         };
         let may_repeat = header.as_ref().is_some_and(|header| !NAME_HEADERS.contains(&&*header.title));
-        match seen.insert(name.to_lowercase(), (name, line(row))) {
+        match seen.insert(likeness(name), (name, line(row))) {
             None => names.push(name.to_owned()),
             Some((earlier, _)) if earlier == name && may_repeat => {}
             Some((earlier, at)) => {
@@ -100,16 +101,20 @@ fn name<'a>(row: &'a StringRecord, header: Option<&Header>) -> anyhow::Result<Op
     let name = row.get(header.map_or(0, |header| header.column)).unwrap_or_default();
     ensure!(width(row) <= header.map_or(1, |header| header.width), "the row has more cells than the header");
     ensure!(!name.is_empty(), "the row names no team");
-    ensure!(!name.contains(char::is_control), "the name {name:?} holds a line break or a tab");
+    ensure!(
+        !name.contains(char::is_control),
+        "the name {name:?} holds a line break or another control character"
+    );
     Ok(header.is_none_or(|header| header.title != plain(name)).then_some(name))
 }
 
-/// The rows that are not blank.
+/// The rows that are neither blank nor the fence of a pasted code block.
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
     let mut builder = ReaderBuilder::new();
     let reader = builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
     // With rows of any length, text in memory gives no errors.
-    reader.from_reader(text.as_bytes()).into_records().flatten().filter(|row| width(row) > 0)
+    let rows = reader.from_reader(text.as_bytes()).into_records().flatten();
+    rows.filter(|row| width(row) > 0 && !row[0].starts_with("```"))
 }
 
 fn width(row: &StringRecord) -> usize {
@@ -118,6 +123,11 @@ fn width(row: &StringRecord) -> usize {
 
 fn line(row: &StringRecord) -> u64 {
     row.position().map_or(0, csv::Position::line)
+}
+
+/// What two spellings of one name have in common.
+fn likeness(name: &str) -> String {
+    name.nfkc().collect::<String>().trim_end_matches('.').to_lowercase().replace(char::is_whitespace, "")
 }
 
 /// A header without its case, blanks and joining marks.
@@ -133,6 +143,7 @@ mod tests {
     fn a_roster_reads_the_same_however_it_was_saved() {
         for text in [
             "team\nRed, Inc\nBlå",
+            "```csv\nteam\nRed, Inc\nBla\u{30a}\nBlå\n```\n",
             "Team,Student\r\n\"Red, Inc\",Ann\r\n\"Red, Inc\",Bo\r\nBlå,Cy\r\n",
             "sep=;\nCourse 101;;\n;;\nName;Team Name;\nAnn; Red, Inc ;\n;;\nCy;Blå;\n\n",
             "id\tGROUP\r1\tRed, Inc\r2\tBlå\r",
