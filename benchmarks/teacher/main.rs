@@ -1,4 +1,4 @@
-//! Measures `arboracle serve` with its SQLite ledger, from another process over loopback.
+//! Measures `arboracle serve` with its SQLite ledger, from another process over loopback, and an embedded teacher.
 //!
 //! `cargo bench --bench teacher` runs every part. Name some to run only those: `-- small batches`.
 
@@ -7,22 +7,24 @@ mod crowd;
 mod served;
 mod speed;
 
+use served::Served;
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
     let named: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    for part in ["small", "batches", "commits", "board", "crowd", "flood"] {
+    for part in ["embedded", "small", "batches", "commits", "board", "crowd", "flood"] {
         if !named.is_empty() && !named.iter().any(|name| name == part) {
             continue;
         }
         println!("{part}");
-        let served = served::Served::start()?;
         match part {
-            "small" => speed::small(&served).await?,
-            "batches" => speed::batches(&served).await?,
-            "commits" => speed::commits(&served).await?,
-            "board" => board::measure(&served).await?,
-            "crowd" => crowd::learners(&served).await?,
-            _ => crowd::flood(&served).await?,
+            "embedded" => speed::embedded().await?,
+            "small" => speed::small(&Served::start()?).await?,
+            "batches" => speed::batches(&Served::start()?).await?,
+            "commits" => speed::commits(&Served::start()?).await?,
+            "board" => board::measure(&Served::start()?).await?,
+            "crowd" => crowd::learners(&Served::start()?).await?,
+            _ => crowd::flood(&Served::start()?).await?,
         }
     }
     Ok(())

@@ -77,12 +77,16 @@ impl Served {
         Ok(())
     }
 
-    /// The most memory that the server has held, in MiB.
     pub fn peak_memory(&self) -> Result<u64> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.server.id()))?;
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no peak")?;
-        Ok(peak.trim_end_matches("kB").trim().parse::<u64>()? >> 10)
+        peak_memory(self.server.id())
     }
+}
+
+/// The most memory that a process has held, in MiB.
+pub fn peak_memory(process: u32) -> Result<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no peak")?;
+    Ok(peak.trim_end_matches("kB").trim().parse::<u64>()? >> 10)
 }
 
 impl Drop for Served {

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use arboracle_automata::generate::Spec;
 use arboracle_automata::{Batch, Column, Dfta, State, Symbol};
+use arboracle_client::Connection;
 use arboracle_proto::v1;
+use arboracle_server::{Config, Offer, Server};
 use futures::{StreamExt, TryStreamExt, stream};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -15,7 +17,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::served::{Run, Served, median, random, time};
+use crate::served::{Run, Served, median, peak_memory, random, time};
 
 const CALLS: usize = 3000;
 const STATES: usize = 100;
@@ -70,6 +72,27 @@ pub async fn small(served: &Served) -> Result<()> {
             time.div_duration_f64(empty + commit)
         );
     }
+    Ok(())
+}
+
+/// A run of a million requests, with the teacher on the caller's thread.
+pub async fn embedded() -> Result<()> {
+    let (offer, start) = (Offer::new("t", random(&Spec::words(20, 2), 0)?), Instant::now());
+    let server = Server::start(Config::embedded(vec![offer])).await?;
+    let channel = Connection::new(server.url()).channel()?;
+    let (mut health, mut run) = (HealthClient::new(channel.clone()), Run::start(channel, "t").await?);
+    println!("  starting the teacher and a run takes {:.1?}", start.elapsed());
+    let (mut empty, mut mq) = (Vec::new(), Vec::new());
+    for call in 0..1_000_000 {
+        let asked = time(run.ask(call)).await?;
+        if call % 100 == 0 {
+            mq.push(asked);
+            empty.push(time(async { Ok(health.check(HealthCheckRequest::default()).await?) }).await?);
+        }
+    }
+    let (empty, mq) = (median(empty), median(mq));
+    println!("  one MQ takes {mq:.0?}: {:.2} times an empty call", mq.div_duration_f64(empty));
+    println!("  a million of them take {} MiB", peak_memory(std::process::id())?);
     Ok(())
 }
 

@@ -49,7 +49,7 @@ CREATE TABLE instances (
 CREATE TABLE entries (
     run BIGINT NOT NULL,
     number BIGINT NOT NULL,
-    request BYTEA NOT NULL,
+    request BYTEA NOT NULL UNIQUE, -- a hash of the run and the request's content
     kind BIGINT NOT NULL, -- arboracle.v1.EntryKind
     time_ms BIGINT NOT NULL,
     status BIGINT NOT NULL, -- arboracle.v1.RunStatus
@@ -60,9 +60,17 @@ CREATE TABLE entries (
     requests BIGINT NOT NULL,
     cost BIGINT NOT NULL,
     answer BYTEA NOT NULL,
-    PRIMARY KEY (run, number),
-    UNIQUE (run, request)
+    PRIMARY KEY (run, number)
 );
+
+-- The board reads these alone. A run has at most one entry in each.
+CREATE INDEX solving_entries ON entries (run, cost, mq, eq) WHERE status = 2;
+CREATE INDEX voiding_entries ON entries (run) WHERE status = 4;
+
+CREATE VIEW solved_runs AS
+SELECT owner, target, cost, mq, eq
+FROM entries JOIN runs ON runs.id = entries.run
+WHERE status = 2 AND run NOT IN (SELECT run FROM entries WHERE status = 4);
 
 -- Each run with its last entry, whose columns are NULL if there is none yet.
 CREATE VIEW standings AS
@@ -70,4 +78,4 @@ SELECT runs.id, runs.owner, runs.target, runs.started_ms,
        last.number, last.time_ms, last.status, last.mq, last.mq_nodes, last.eq, last.samples, last.requests, last.cost
 FROM runs
 LEFT JOIN entries AS last
-    ON last.run = runs.id AND last.number = (SELECT MAX(number) FROM entries WHERE run = runs.id);
+    ON last.request = (SELECT request FROM entries WHERE run = runs.id ORDER BY number DESC LIMIT 1);

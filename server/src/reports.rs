@@ -37,7 +37,6 @@ impl Call {
     }
 
     pub async fn board(&self) -> Result<Vec<v1::BoardRow>, Status> {
-        let _turn = self.ticket.turn_to_scan().await;
         Ok(self.service.ledger.database()?.board().await?)
     }
 

@@ -10,7 +10,7 @@ use arboracle_proto::Reason;
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::header;
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use bytes::{Buf, Bytes};
@@ -58,6 +58,10 @@ impl Methods {
         let endpoint = async move |State(service): State<Arc<Service>>, request: Request| {
             let start = Instant::now();
             let (head, body) = request.into_parts();
+            // Another site's page can make a browser post with its user's credentials, but not with this type.
+            if !is_grpc(&head.headers) {
+                return StatusCode::UNSUPPORTED_MEDIA_TYPE.into_response();
+            }
             let reply = async {
                 let call = service.clone().admit(&head.headers).await?;
                 if host_only && call.caller != Caller::Host {
@@ -79,6 +83,10 @@ impl Methods {
     pub fn into_router(self) -> Router<Arc<Service>> {
         self.router
     }
+}
+
+pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {
+    headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
 }
 
 fn needs_host(caller: Caller) -> Status {

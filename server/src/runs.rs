@@ -93,7 +93,7 @@ impl RunCall {
     /// Starts the hash that identifies a request.
     pub fn hasher(&self, kind: EntryKind) -> blake3::Hasher {
         let mut hasher = self.call.service.secret.hasher(Purpose::Request);
-        hasher.number(kind as i64);
+        hasher.number(self.run.id).number(kind as i64);
         hasher
     }
 

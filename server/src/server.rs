@@ -183,8 +183,7 @@ async fn metrics_text(State(service): State<Arc<Service>>, headers: HeaderMap) -
 
 /// gRPC's way to say so has the HTTP status 200, which would let a mistyped probe pass.
 async fn not_found(headers: HeaderMap) -> Response {
-    if headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
-    {
+    if crate::rpc::is_grpc(&headers) {
         return Status::unimplemented("this teacher has no such method").into_http();
     }
     (StatusCode::NOT_FOUND, "there is no such page\n").into_response()

@@ -110,7 +110,7 @@ async fn with_the_database_away_no_answer_leaves_and_the_server_says_so() {
     let mut health =
         async || health.check(HealthCheckRequest::default()).await.unwrap().into_inner().status();
 
-    database.stop().await.unwrap();
+    database.stop_with_timeout(Some(0)).await.unwrap();
     for answer in join_all((1..9).map(|number| run.ask(number, 1))).await {
         assert_eq!(reason(&answer), Some(Reason::LedgerUnavailable));
     }

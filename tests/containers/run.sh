@@ -48,13 +48,13 @@ fi
 exec postgres -c listen_addresses='*' -c max_connections=200
 END
     tar -C "$root" --owner 999 --group 999 -c . | docker import -c 'USER 999' -c 'CMD ["/bin/sh", "/start"]' \
-        -c "ENV PATH=$home/bin PGDATA=/var/lib/postgresql/data" -c 'STOPSIGNAL SIGINT' - "$POSTGRES_IMAGE"
+        -c "ENV PATH=$home/bin PGDATA=/var/lib/postgresql/data" - "$POSTGRES_IMAGE"
 }
 
 build_haproxy() {
     copy_programs "$work/haproxy" /usr/sbin/haproxy
     mkdir -p "$work/haproxy/usr/local/etc/haproxy"
-    tar -C "$work/haproxy" -c . | docker import -c 'USER 99' -c 'STOPSIGNAL SIGKILL' \
+    tar -C "$work/haproxy" -c . | docker import -c 'USER 99' \
         -c 'CMD ["/usr/sbin/haproxy", "-db", "-f", "/usr/local/etc/haproxy/haproxy.cfg"]' - "$HAPROXY_IMAGE"
 }
 
@@ -73,7 +73,7 @@ test_compose() (
     local compose=(docker-compose -p "arboracle-test-$$" -f "deploy/$1") server token
     docker compose version &>/dev/null && compose=(docker compose "${compose[@]:1}")
     export ARBORACLE_ADMIN_TOKEN=test POSTGRES_PASSWORD='te/st@' ARBORACLE_PUBLISH=127.0.0.1:
-    trap '"${compose[@]}" down --volumes' EXIT
+    trap '"${compose[@]}" down --volumes --timeout 1' EXIT
     "${compose[@]}" up -d --no-build
     server=http://$("${compose[@]}" port "$2" 50051)
     timeout 60 sh -c "until '$work/teacher/image/arboracle' health --server $server; do sleep 0.5; done"

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tonic::Status;
 
-/// The identity of a request within its run, derived from its content.
+/// The identity of a request, derived from its run and its content.
 pub(crate) type RequestHash = [u8; 32];
 
 /// Where a run stands after some entries.

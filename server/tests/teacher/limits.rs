@@ -25,10 +25,10 @@ async fn a_team_that_sends_too_fast_is_told_to_slow_down_and_others_are_not() {
     assert_eq!(counts.mq, answered.len() as u64);
 }
 
-async fn http_get(teacher: &Teacher, path: &str, token: Option<&str>) -> String {
+async fn http(teacher: &Teacher, line: &str, token: Option<&str>) -> String {
     let mut stream = tokio::net::TcpStream::connect(teacher.server.local_addr()).await.unwrap();
     let authorization = token.map(|token| format!("authorization: Bearer {token}\r\n")).unwrap_or_default();
-    stream.write_all(format!("GET {path} HTTP/1.0\r\n{authorization}\r\n").as_bytes()).await.unwrap();
+    stream.write_all(format!("{line} HTTP/1.0\r\n{authorization}\r\n").as_bytes()).await.unwrap();
     let mut reply = String::new();
     stream.read_to_string(&mut reply).await.unwrap();
     reply
@@ -41,10 +41,15 @@ async fn plain_http_gives_health_and_metrics_under_the_access_rules() {
     for term in ["a", "a", "x"] {
         drop(run.member(&[term]).await);
     }
-    for (path, code) in [("/healthz", 200), ("/helthz", 404), ("/metrics", 401)] {
-        assert!(http_get(&teacher, path, None).await.starts_with(&format!("HTTP/1.0 {code}")), "{path}");
+    for (line, code) in [
+        ("GET /healthz", 200),
+        ("GET /helthz", 404),
+        ("GET /metrics", 401),
+        ("POST /arboracle.v1.Admin/AddTeams", 415),
+    ] {
+        assert!(http(&teacher, line, None).await.starts_with(&format!("HTTP/1.0 {code}")), "{line}");
     }
-    let metrics = http_get(&teacher, "/metrics", Some(ADMIN_TOKEN)).await;
+    let metrics = http(&teacher, "GET /metrics", Some(ADMIN_TOKEN)).await;
     for line in [
         r#"arboracle_calls_total{method="Membership",outcome="OK"} 2"#,
         r#"arboracle_calls_total{method="Membership",outcome="MALFORMED"} 1"#,

@@ -62,7 +62,7 @@ fn plan(group: &[Append], epoch: i64) -> Vec<Option<Head>> {
     let mut requests = HashSet::new();
     let after = |Append { run, charge, .. }: &Append| {
         let head = heads.entry(run.id).or_insert_with(|| run.head());
-        let fresh = charge.epoch == epoch && requests.insert((run.id, charge.request));
+        let fresh = charge.epoch == epoch && requests.insert(charge.request);
         *head = head.after(charge).filter(|_| fresh)?;
         Some(*head)
     };
@@ -105,10 +105,10 @@ fn statement(entries: usize) -> String {
     format!(
         "WITH fresh ({COLUMNS}) AS (VALUES {})
          INSERT INTO entries ({COLUMNS}) SELECT * FROM fresh
-         WHERE $1 = (SELECT epoch FROM server) AND run NOT IN (
+         WHERE $1 = (SELECT epoch FROM server WHERE id = 1) AND run NOT IN (
              SELECT run FROM fresh
-             WHERE number <= (SELECT MAX(number) FROM entries WHERE run = fresh.run)
-                OR (SELECT number FROM entries WHERE run = fresh.run AND request = fresh.request) IS NOT NULL)
+             WHERE (SELECT 1 FROM entries WHERE run = fresh.run AND number = fresh.number) = 1
+                OR (SELECT 1 FROM entries WHERE request = fresh.request) = 1)
          RETURNING run",
         rows.join(",")
     )

@@ -46,7 +46,7 @@ impl Database {
 
     /// How many times teams or targets have changed.
     pub async fn epoch(&self) -> Result<i64, LedgerError> {
-        Ok(self.read_one(query("SELECT epoch FROM server")).await?.try_get(0)?)
+        Ok(self.read_one(query("SELECT epoch FROM server WHERE id = 1")).await?.try_get(0)?)
     }
 
     pub async fn teams(&self) -> Result<Vec<StoredTeam>, LedgerError> {

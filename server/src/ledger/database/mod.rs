@@ -8,9 +8,9 @@ mod sqlite;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use arboracle_proto::v1::{Counts, RunStatus};
+use arboracle_proto::v1::{BoardRow, Counts, RunStatus};
 use prometheus_client::metrics::histogram::Histogram;
 use sqlx::any::{AnyPoolOptions, AnyRow};
 use sqlx::{AnyConnection, AnyPool, Row};
@@ -25,10 +25,16 @@ use super::{Head, LedgerError};
 /// How long a caller waits for the database before it is told to try again.
 const TIMEOUT: Duration = Duration::from_secs(10);
 const READERS: u32 = 8;
+/// A plan that was made while the ledger was small is kept as it grows, so it must go by the indexes from the start.
+const POSTGRES_SETTINGS: &str = "
+    SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
+    SET jit = off; SET client_min_messages = warning";
 
 pub(crate) struct Database {
     connections: Arc<Connections>,
     appends: mpsc::UnboundedSender<appends::Append>,
+    /// With the moment at which reading it began.
+    last_board: Mutex<Option<(Instant, Vec<BoardRow>)>>,
 }
 
 struct Connections {
@@ -48,8 +54,7 @@ impl Database {
         if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
             return Err(LedgerError::Database("the URL does not start with postgres://".into()));
         }
-        // Compiling a query takes longer than running any of ours.
-        Self::open(url, "SET jit = off; SET client_min_messages = warning", group_sizes).await
+        Self::open(url, POSTGRES_SETTINGS, group_sizes).await
     }
 
     async fn open(url: &str, settings: &'static str, group_sizes: Histogram) -> Result<Self, LedgerError> {
@@ -67,7 +72,7 @@ impl Database {
         let connections = Arc::new(Connections { readers, writer: Mutex::default() });
         let (appends, queue) = mpsc::unbounded_channel();
         tokio::spawn(appends::commit_in_groups(connections.clone(), queue, group_sizes));
-        Ok(Self { connections, appends })
+        Ok(Self { connections, appends, last_board: Mutex::default() })
     }
 
     /// Closes the connections, which folds SQLite's write-ahead log into the ledger's file.

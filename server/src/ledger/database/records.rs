@@ -1,13 +1,15 @@
 //! Reading results: the board, runs and transcripts.
 
 use std::cmp::Reverse;
+use std::time::Instant;
 
-use arboracle_proto::v1::{self, RunStatus};
+use arboracle_proto::v1;
 use futures::TryStreamExt;
+use hashbrown::HashMap;
 use sqlx::any::AnyRow;
-use sqlx::{Row, query};
+use sqlx::{Row, query, query_as};
 
-use super::{Database, TIMEOUT, head};
+use super::{Database, StoredTeam, TIMEOUT, head};
 use crate::ledger::{Head, LedgerError};
 
 /// A page of a transcript ends with the entry that passes this size.
@@ -25,23 +27,32 @@ pub(crate) struct Standing {
 
 impl Database {
     /// Every team, by ranked runs solved and then by their cost.
+    ///
+    /// Callers that come during one reading share the next, so many viewers take one connection and none sees a stale board.
     pub async fn board(&self) -> Result<Vec<v1::BoardRow>, LedgerError> {
+        let asked = Instant::now();
+        let mut last = self.last_board.lock().await;
+        if let Some((_, rows)) = last.as_ref().filter(|(read, _)| *read > asked) {
+            return Ok(rows.clone());
+        }
+        Ok(last.insert((Instant::now(), self.read_board().await?)).1.clone())
+    }
+
+    async fn read_board(&self) -> Result<Vec<v1::BoardRow>, LedgerError> {
         // PostgreSQL sums integers into a decimal type.
-        let select = query(
-            "SELECT name, solved, cost, mq, eq FROM teams LEFT JOIN (
-                 SELECT owner, COUNT(*) AS solved, CAST(SUM(cost) AS BIGINT) AS cost,
-                        CAST(SUM(mq) AS BIGINT) AS mq, CAST(SUM(eq) AS BIGINT) AS eq
-                 FROM standings WHERE status = $1 AND target IN (SELECT id FROM targets WHERE ranked = 1)
-                 GROUP BY owner
-             ) AS totals ON totals.owner = teams.id",
+        let select = query_as::<_, (i64, i64, i64, i64, i64)>(
+            "SELECT owner, COUNT(*), CAST(SUM(cost) AS BIGINT), CAST(SUM(mq) AS BIGINT), CAST(SUM(eq) AS BIGINT)
+             FROM solved_runs WHERE target IN (SELECT id FROM targets WHERE ranked = 1) GROUP BY owner",
         );
-        let row = |row: &AnyRow| {
-            let sum = |column| row.try_get(column).map(|sum: Option<i64>| sum.unwrap_or(0).cast_unsigned());
-            let (solved, cost, mq, eq) = (sum("solved")?, sum("cost")?, sum("mq")?, sum("eq")?);
-            Ok(v1::BoardRow { rank: 0, team: row.try_get("name")?, solved, cost, mq, eq })
+        let sums = select.fetch_all(&self.connections.readers);
+        let sums = tokio::time::timeout(TIMEOUT, sums).await??.into_iter();
+        let sums: HashMap<_, _> =
+            sums.map(|(team, solved, cost, mq, eq)| (team, [solved, cost, mq, eq])).collect();
+        let row = |team: StoredTeam| {
+            let [solved, cost, mq, eq] = sums.get(&team.id).unwrap_or(&[0; 4]).map(i64::cast_unsigned);
+            v1::BoardRow { rank: 0, team: team.name, solved, cost, mq, eq }
         };
-        let rows = self.read(select.bind(RunStatus::Solved as i64)).await?;
-        let mut rows = rows.iter().map(row).collect::<Result<Vec<_>, LedgerError>>()?;
+        let mut rows: Vec<_> = self.teams().await?.into_iter().map(row).collect();
         let score = |row: &v1::BoardRow| (Reverse(row.solved), row.cost);
         rows.sort_by(|a, b| (score(a), &a.team).cmp(&(score(b), &b.team)));
         let mut rank = 1;

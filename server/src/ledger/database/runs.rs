@@ -40,8 +40,8 @@ impl Database {
     pub async fn recall(&self, run: i64, request: RequestHash) -> Result<Recall, LedgerError> {
         let select = query(
             "SELECT number, status, mq, mq_nodes, eq, samples, requests, cost,
-                    (SELECT epoch FROM server) AS epoch,
-                    (SELECT answer FROM entries WHERE run = $1 AND request = $2) AS answer
+                    (SELECT epoch FROM server WHERE id = 1) AS epoch,
+                    (SELECT answer FROM entries WHERE request = $2) AS answer
              FROM standings WHERE id = $1",
         );
         let row = self.read_one(select.bind(run).bind(&request[..])).await?;
