@@ -1,6 +1,6 @@
-//! Measures `arboracle serve` with its SQLite ledger, from another process over loopback, and an embedded teacher.
+//! Measures a teacher with its SQLite ledger, from another process over loopback, and an embedded teacher.
 //!
-//! `cargo bench --bench teacher` runs every part. Name some to run only those: `-- small batches`.
+//! `cargo bench -p arboracle-teacher-benchmark` runs every part. Name some to run only those: `-- small batches`.
 
 mod board;
 mod crowd;
@@ -9,9 +9,18 @@ mod speed;
 
 use served::Served;
 
+fn main() -> anyhow::Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match &arguments[..] {
+        [flag, folder] if flag == served::FLAG => served::serve(folder.into()),
+        [named @ .., flag] if flag == "--bench" => measure(named),
+        // `cargo test --all-targets` starts benchmarks too.
+        _ => Ok(()),
+    }
+}
+
 #[tokio::main(flavor = "current_thread")]
-async fn main() -> anyhow::Result<()> {
-    let named: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+async fn measure(named: &[String]) -> anyhow::Result<()> {
     for part in ["embedded", "small", "batches", "commits", "board", "crowd", "flood"] {
         if !named.is_empty() && !named.iter().any(|name| name == part) {
             continue;

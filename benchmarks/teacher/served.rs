@@ -1,6 +1,7 @@
 //! The server under measurement.
 
 use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -12,11 +13,25 @@ use arboracle_proto::v1::add_target_request::Language;
 use arboracle_proto::v1::admin_client::AdminClient;
 use arboracle_proto::v1::teacher_client::TeacherClient;
 use arboracle_proto::{MAX_MESSAGE_BYTES, v1};
+use arboracle_server::{Config, Server, Storage};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use tempfile::TempDir;
 
+/// Makes this program the server.
+pub const FLAG: &str = "--serve";
 const ADMIN_TOKEN: &str = "benchmark";
+
+/// What `arboracle serve` does by default.
+#[tokio::main]
+pub async fn serve(folder: PathBuf) -> Result<()> {
+    tracing_subscriber::fmt().with_env_filter("warn").with_writer(std::io::stderr).init();
+    let mut config = Config::new(Storage::Sqlite(folder));
+    config.admin_token = Some(ADMIN_TOKEN.into());
+    let server = Server::start(config).await?;
+    println!("{}", server.url());
+    std::future::pending().await
+}
 
 pub struct Served {
     server: Child,
@@ -34,17 +49,16 @@ impl Served {
     pub fn start() -> Result<Self> {
         // The system's temporary folder may be in memory, where a commit costs nothing.
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR"))?;
-        let mut command = Command::new(env!("CARGO_BIN_EXE_arboracle"));
-        command.env_clear().env("ARBORACLE_ADMIN_TOKEN", ADMIN_TOKEN).stdout(Stdio::piped());
-        let mut server = command
-            .args(["serve", "--log", "warn", "--listen", "127.0.0.1:0", "--data"])
+        let mut server = Command::new(std::env::current_exe()?)
+            .arg(FLAG)
             .arg(folder.path())
+            .stdout(Stdio::piped())
             .spawn()?;
         let line = BufReader::new(server.stdout.take().context("no output")?)
             .lines()
             .next()
             .context("no output")??;
-        Ok(Self { server, url: line.trim_start_matches("listening on ").into(), folder })
+        Ok(Self { server, url: line, folder })
     }
 
     pub fn host(&self) -> Connection {
