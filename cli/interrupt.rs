@@ -1,11 +1,14 @@
 //! Ctrl-C: the first asks a command to stop, and the second ends the process.
 
 use std::io;
+use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
 /// What a shell reports for a process that Ctrl-C killed.
 const KILLED: i32 = 130;
+/// A signal this soon after the first is the same one: `timeout` sends it to the process and again to its group.
+const ECHO: Duration = Duration::from_millis(300);
 
 /// Takes over Ctrl-C, and gives a future that the first one makes ready.
 ///
@@ -24,7 +27,10 @@ pub fn first() -> io::Result<impl Future<Output = ()>> {
     std::thread::spawn(move || {
         runtime.block_on(signals.recv());
         let _ = stop.send(());
-        runtime.block_on(signals.recv());
+        let first = Instant::now();
+        while first.elapsed() < ECHO {
+            runtime.block_on(signals.recv());
+        }
         std::process::exit(KILLED);
     });
     Ok(async { drop(stopped.await) })
