@@ -3,6 +3,7 @@
 # Each must then work from an empty folder.
 set -euo pipefail
 source=$(realpath "$(dirname "$0")/..")
+target=${CARGO_TARGET_DIR:-$source/target}
 scratch=$(mktemp -d)
 server=
 trap '[ -z "$server" ] || kill "$server"; rm -rf "$scratch"' EXIT
@@ -16,7 +17,9 @@ pip install "$scratch"/arboracle-*.whl
 check() {
     local root=$scratch/$1
     shift
-    cargo install --quiet --locked --root "$root" --target-dir "${CARGO_TARGET_DIR:-$source/target}" "$@"
+    # The dependencies' builds are reused. Ours must go, or Cargo would take them for those of the other source.
+    cargo clean --quiet --release --workspace --manifest-path "$source/Cargo.toml" --target-dir "$target"
+    cargo install --quiet --locked --root "$root" --target-dir "$target" "$@"
     mkdir "$root/empty"
     cd "$root/empty"
     "$root/bin/arboracle" learn copy | grep 'outcome *equivalent'
@@ -43,6 +46,6 @@ PYTHON
     server=
 }
 
-check from-path --path "$source"
 check from-git --git "file://$source" --rev "$(git -C "$source" rev-parse HEAD)" arboracle
+check from-path --path "$source"
 echo "both binaries and the wheel work"

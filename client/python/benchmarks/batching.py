@@ -1,11 +1,15 @@
 """One batched `member` against one call for each query, on the same random words.
 
-Usage: python batching.py, with the teacher's address in ARBORACLE_SERVER.
+Usage: PYTHONPATH=tests python benchmarks/batching.py. ARBORACLE_BIN names the binary.
 """
 
 import random
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
+
+from server import Server
 
 from arboracle import Teacher, Word, WordRun
 
@@ -24,7 +28,7 @@ def singly(run: WordRun, words: list[Word]) -> list[bool]:
     return [run.member([word])[0] for word in words]
 
 
-with Teacher() as teacher:
+with tempfile.TemporaryDirectory() as data, Server(Path(data)) as server, Teacher(server.url) as teacher:
     numbers = random.Random(0).sample(range(2**LENGTH), 100_000)
     words = [tuple(f"{number:0{LENGTH}b}") for number in numbers]
     single = per_second(teacher.start_words("tomita-3"), words[:2000], singly)
