@@ -126,24 +126,7 @@ impl Batch {
 
     /// Checks every symbol, rank and position.
     pub fn check(&self, alphabet: &Alphabet) -> Result<(), BatchError> {
-        let mut expected = 0;
-        for (node, &symbol) in self.symbols.iter().enumerate() {
-            let unknown = || BatchError::UnknownSymbol { node, symbol, symbols: alphabet.len() };
-            expected += *alphabet.ranks().get(symbol as usize).ok_or_else(unknown)? as usize;
-        }
-        if expected != self.children.len() {
-            return Err(BatchError::WrongRank { expected, given: self.children.len() });
-        }
-        let mut end = 0;
-        for (node, &symbol) in self.symbols.iter().enumerate() {
-            // Looking again at an earlier node's children is harmless, and spares a branch on the rank.
-            let rank = alphabet.rank(Symbol(symbol));
-            end += rank;
-            let children = &self.children[end.saturating_sub(rank.max(2))..end];
-            if let Some(&child) = children.iter().find(|&&child| child as usize >= node) {
-                return Err(BatchError::ForwardChild { node, child });
-            }
-        }
+        self.check_nodes(alphabet)?;
         let nodes = self.symbols.len();
         for (number, column) in self.columns.iter().enumerate() {
             let (frames, read) =
@@ -157,6 +140,28 @@ impl Batch {
             }
         }
         Ok(())
+    }
+
+    fn check_nodes(&self, alphabet: &Alphabet) -> Result<(), BatchError> {
+        let (ranks, mut expected, mut forward) = (alphabet.ranks(), 0, None);
+        for (node, &symbol) in self.symbols.iter().enumerate() {
+            let unknown = || BatchError::UnknownSymbol { node, symbol, symbols: ranks.len() };
+            let rank = *ranks.get(symbol as usize).ok_or_else(unknown)? as usize;
+            expected += rank;
+            let last = match self.children.get(..expected) {
+                // Looking again at an earlier node's children is harmless, and spares a branch on the rank.
+                Some(&[.., left, right]) if rank <= 2 => Some(left.max(right)),
+                listed => listed.and_then(|listed| listed[expected - rank..].iter().copied().max()),
+            };
+            if let Some(child) = last.filter(|&child| child as usize >= node) {
+                forward.get_or_insert(BatchError::ForwardChild { node, child });
+            }
+        }
+        // A wrong rank shifts all later children, so it is the cause to name.
+        if expected != self.children.len() {
+            return Err(BatchError::WrongRank { expected, given: self.children.len() });
+        }
+        forward.map_or(Ok(()), Err)
     }
 }
 

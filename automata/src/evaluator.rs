@@ -17,6 +17,9 @@ pub struct Answers {
 const BASE_ENTRIES: usize = 1 << 18;
 const ENTRIES_PER_RULE: usize = 16;
 
+/// Where sizes saturate. Two of them and one more node still fit in a `u64`.
+const MAX_NODES: u64 = i64::MAX as u64;
+
 /// A state's number plus one; 0 is the dead state.
 type Code = u32;
 
@@ -26,9 +29,9 @@ struct Plan {
     rank: usize,
     /// Where its table starts, if it has one.
     table: Option<usize>,
-    /// For a table and a rank of at most 2: what the codes of the last two children listed count for. Those that
-    /// belong to an earlier node count for 0, so that no branch depends on the rank.
-    weights: Option<[u32; 2]>,
+    /// For a table and a rank of at most 2: the factor for the code and the mask for the size of the last two
+    /// children listed. Both are 0 for a child of an earlier node, so that no branch depends on the rank.
+    weights: Option<[(u32, u64); 2]>,
 }
 
 #[derive(Debug)]
@@ -56,7 +59,8 @@ impl Evaluator {
             };
             let plan = &mut plans[symbol.index()];
             plan.table = Some(used);
-            plan.weights = [[0, 0], [0, 1], [base as u32, 1]].get(plan.rank).copied();
+            let (foreign, left, right) = ((0, 0), (base as u32, u64::MAX), (1, u64::MAX));
+            plan.weights = [[foreign, foreign], [foreign, right], [left, right]].get(plan.rank).copied();
             used += size;
         }
         let mut entries = vec![0; used];
@@ -76,7 +80,7 @@ impl Evaluator {
         for column in &batch.columns {
             self.answer_column(dfta, &nodes, column, &mut answers);
         }
-        answers.nodes = answers.nodes.min(i64::MAX as u64);
+        answers.nodes = answers.nodes.min(MAX_NODES);
         answers
     }
 
@@ -84,21 +88,21 @@ impl Evaluator {
     fn run(&self, dfta: &Dfta, batch: &Batch) -> Vec<(Code, u64)> {
         let (mut nodes, mut buffer, mut end) = (vec![(0, 0_u64); batch.symbols.len()], Vec::new(), 0);
         for (node, &symbol) in batch.symbols.iter().enumerate() {
-            let Plan { rank, table, weights } = self.plans[symbol as usize];
-            end += rank;
-            nodes[node] = if let (Some(start), Some(weights), &[.., left, right]) =
-                (table, weights, &batch.children[..end])
-            {
-                let [left, right] = [(left, weights[0]), (right, weights[1])].map(|(child, weight)| {
-                    let (code, size) = nodes[child as usize];
-                    (code as usize * weight as usize, std::hint::select_unpredictable(weight > 0, size, 0))
-                });
-                (self.entries[start + left.0 + right.0], left.1.saturating_add(right.1).saturating_add(1))
-            } else {
-                let children = batch.children[end - rank..end].iter().map(|&child| nodes[child as usize]);
-                let size = children.clone().fold(1, |sum, (_, size)| size.saturating_add(sum));
-                (self.step(dfta, Symbol(symbol), children.map(|(code, _)| code), &mut buffer), size)
+            let plan = &self.plans[symbol as usize];
+            end += plan.rank;
+            let (code, size) = match (plan.table, &plan.weights, &batch.children[..end]) {
+                (Some(start), Some([first, second]), &[.., left, right]) => {
+                    let (left, right) = (nodes[left as usize], nodes[right as usize]);
+                    let entry = start + left.0 as usize * first.0 as usize + (right.0 * second.0) as usize;
+                    (self.entries[entry], 1 + (left.1 & first.1) + (right.1 & second.1))
+                }
+                (_, _, listed) => {
+                    let children = listed[end - plan.rank..].iter().map(|&child| nodes[child as usize]);
+                    let size = children.clone().fold(1, |sum, (_, size)| size.saturating_add(sum));
+                    (self.step(dfta, Symbol(symbol), children.map(|(code, _)| code), &mut buffer), size)
+                }
             };
+            nodes[node] = (code, size.min(MAX_NODES));
         }
         nodes
     }
