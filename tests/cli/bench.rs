@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::host::Served;
 use crate::support::{Ran, arboracle, run, run_with_input};
 
 fn run_in(folder: &Path, arguments: &str) -> Ran {
@@ -105,4 +106,19 @@ fn bad_files_are_refused_and_left_alone() {
     run_in(folder.path(), "bench copy --out .").fails_with("no header");
     assert_eq!(fs::read_to_string(folder.path().join("runs.csv")).unwrap(), "my,own\n1,2\n");
     run_in(folder.path(), "bench --family size=3").fails_with("states=N");
+}
+
+#[test]
+fn a_server_s_ranked_targets_are_run_only_on_request() {
+    let served = Served::new();
+    let automaton = run(&mut arboracle("generate --states 8")).text(0);
+    run_with_input(&mut served.host("target add - --name secret --ranked"), &automaton).text(0);
+    let token = served.team("red");
+    let bench = |more: &str| run(&mut served.anonymous(&format!("bench --token {token} --json {more}")));
+    let practice = bench("").json(0);
+    let names = column(&practice, "target");
+    assert!(names.contains(&&"copy".into()) && !names.contains(&&"secret".into()));
+    bench("secret").fails_with("give --ranked");
+    bench("secret --ranked --seeds 2").fails_with("only one run");
+    assert_eq!(column(&bench("secret --ranked").json(0), "states"), [8]);
 }

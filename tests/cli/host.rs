@@ -11,7 +11,7 @@ use crate::support::{Ran, arboracle, run, run_with_input};
 const SECRET: &str = "# The secret: no bb, and a at the end\naccepting: Q\nε -> P\nP,a -> Q\nQ,a -> Q\nP,b -> R\nQ,b -> R\nR,a -> Q";
 
 /// A server in a folder of its own.
-struct Served {
+pub struct Served {
     server: Child,
     url: String,
     folder: TempDir,
@@ -27,11 +27,11 @@ impl Served {
         Self { server, url, folder }
     }
 
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self::start(TempDir::new().unwrap(), "")
     }
 
-    fn anonymous(&self, arguments: &str) -> Command {
+    pub fn anonymous(&self, arguments: &str) -> Command {
         let mut command = arboracle(&format!("{arguments} --server {}", self.url));
         command.current_dir(&self.folder);
         command
@@ -41,13 +41,13 @@ impl Served {
         std::fs::read_to_string(self.folder.path().join("arboracle-data/admin-token")).unwrap()
     }
 
-    fn host(&self, arguments: &str) -> Command {
+    pub fn host(&self, arguments: &str) -> Command {
         let mut command = self.anonymous(arguments);
         command.env("ARBORACLE_ADMIN_TOKEN", self.admin_token()).env("ARBORACLE_TOKEN", "a-teams-token");
         command
     }
 
-    fn team(&self, name: &str) -> String {
+    pub fn team(&self, name: &str) -> String {
         let added = run(&mut self.host(&format!("team add {name} --json"))).json(0);
         assert_eq!(added["team"], name);
         added["token"].as_str().unwrap().into()
