@@ -269,7 +269,10 @@ impl Table {
         let mut rows: Vec<Row> = self.rows().collect();
         rows.sort_by_key(|&row| (!self.is_red(row), !self.is_live(row), self.state_of(self.tree(row))));
         let line = |row: Row| Line {
-            heading: match (self.state_of(self.tree(row)), self.target(row)) {
+            heading: match (
+                self.state_of(self.tree(row)),
+                self.target(row).filter(|&state| self.fits(row, state)),
+            ) {
                 (Some(state), _) => format!("RED  q{}", state.0),
                 (None, Some(target)) => format!("BLUE q{}", target.0),
                 (None, None) => "BLUE".to_owned(),
