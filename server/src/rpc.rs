@@ -3,7 +3,10 @@
 //! The generated servers decode a request on an async thread before any handler sees it. Here a caller is identified
 //! and admitted first, and a large message is decoded on a worker, within the caller's share.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
 use arboracle_proto::Reason;
@@ -15,6 +18,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use bytes::{Buf, Bytes};
 use futures::StreamExt;
+use futures::future::BoxFuture;
 use prost::Message;
 use prost::encoding::{DecodeContext, decode_key, skip_field};
 use tonic::codec::{BufferSettings, DecodeBuf, Decoder, EncodeBody};
@@ -68,9 +72,7 @@ impl Methods {
                     return Err(needs_host(call.caller));
                 }
                 let bytes = receive(&call, body).await?;
-                // A task of its own outlives a caller that leaves, so work always counts against the quota.
-                let task = tokio::spawn(handle(call, bytes, handler));
-                task.await.unwrap_or_else(|_| Err(Status::internal("the teacher failed on this request")))
+                Tenacious(Some(Box::pin(handle(call, bytes, handler)))).await
             };
             let reply = reply.await;
             conclude(&service, method, reply.as_ref().err(), start).await;
@@ -122,13 +124,13 @@ async fn handle<Q: Message + Default + 'static, R, F: Future<Output = Result<R, 
 ) -> Result<R, Status> {
     call.size = Load::of_bytes(bytes.len());
     let _room = if call.size == Load::Heavy { Some(call.ticket.room_to_decode().await) } else { None };
-    let request = call.ticket.work(call.size, move || decode(&bytes)).await?;
+    let request = call.ticket.work(call.size, move || decode(bytes)).await?;
     handler(call, request).await
 }
 
-fn decode<Q: Message + Default>(bytes: &[u8]) -> Result<Q, Status> {
+fn decode<Q: Message + Default>(bytes: Bytes) -> Result<Q, Status> {
     let malformed = |error: prost::DecodeError| Reason::Malformed.status(error.to_string());
-    let mut rest = bytes;
+    let mut rest = &bytes[..];
     for _ in 0..MAX_FIELDS {
         if rest.is_empty() {
             return Q::decode(bytes).map_err(malformed);
@@ -158,6 +160,32 @@ fn respond<R: Message + 'static>(reply: Result<R, Status>) -> Response {
             let messages = futures::stream::iter([Ok(message)]);
             let body = EncodeBody::new_server(encoder, messages, None, Default::default(), None);
             ([(header::CONTENT_TYPE, tonic::metadata::GRPC_CONTENT_TYPE)], Body::new(body)).into_response()
+        }
+    }
+}
+
+/// A handler that goes on as a task of its own if its caller leaves, so that its work always counts against the quota.
+/// Spawning every handler would cost a small query two more wake-ups.
+struct Tenacious<R: Send + 'static>(Option<BoxFuture<'static, Result<R, Status>>>);
+
+impl<R: Send> Future for Tenacious<R> {
+    type Output = Result<R, Status>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        // Taken out, so that one that has ended or panicked is never spawned.
+        let Some(mut handler) = self.0.take() else { return Poll::Pending };
+        let poll = catch_unwind(AssertUnwindSafe(|| handler.as_mut().poll(context)));
+        let poll =
+            poll.unwrap_or_else(|_| Poll::Ready(Err(Status::internal("the teacher failed on this request"))));
+        self.0 = poll.is_pending().then_some(handler);
+        poll
+    }
+}
+
+impl<R: Send> Drop for Tenacious<R> {
+    fn drop(&mut self) {
+        if let (Some(handler), Ok(runtime)) = (self.0.take(), tokio::runtime::Handle::try_current()) {
+            runtime.spawn(handler);
         }
     }
 }

@@ -25,6 +25,24 @@ async fn a_team_that_sends_too_fast_is_told_to_slow_down_and_others_are_not() {
     assert_eq!(counts.mq, answered.len() as u64);
 }
 
+#[tokio::test]
+async fn a_call_that_its_caller_abandons_keeps_its_place_in_the_quota_and_is_charged_once() {
+    let ledger = Ledger::sqlite();
+    let teacher = ledger.serve_with(|config| config.limits.concurrency = 1).await;
+    let run = teacher.anonymous().start("thirds").await;
+    let mut lock = ledger.connect().await;
+    sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut lock).await.unwrap();
+    // Of two calls, one is let in and waits for the ledger. It is dropped when the other is refused.
+    let refused = tokio::select! {
+        answer = run.member(&["a"]) => answer,
+        answer = run.member(&["a"]) => answer,
+    };
+    assert_eq!([refusal(refused), refusal(run.get().await)], [Reason::SlowDown; 2]);
+    sqlx::raw_sql("COMMIT").execute(&mut lock).await.unwrap();
+    while run.get().await.is_err() {}
+    assert_eq!(run.counts().await.mq, 1);
+}
+
 async fn http(teacher: &Teacher, line: &str, token: Option<&str>) -> String {
     let mut stream = tokio::net::TcpStream::connect(teacher.server.local_addr()).await.unwrap();
     let authorization = token.map(|token| format!("authorization: Bearer {token}\r\n")).unwrap_or_default();

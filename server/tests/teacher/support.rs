@@ -75,11 +75,16 @@ impl Ledger {
         Teacher { server: Server::start(config).await.unwrap(), _ledger: Some(self.clone()) }
     }
 
-    /// Runs SQL on an SQLite ledger, behind its server's back.
+    /// Connects to an SQLite ledger, behind its server's back.
+    pub async fn connect(&self) -> sqlx::SqliteConnection {
+        let file = self.folder.path().join("ledger.sqlite");
+        sqlx::SqliteConnection::connect_with(&sqlx::sqlite::SqliteConnectOptions::new().filename(file))
+            .await
+            .unwrap()
+    }
+
     pub async fn tamper(&self, sql: &'static str) {
-        let options =
-            sqlx::sqlite::SqliteConnectOptions::new().filename(self.folder.path().join("ledger.sqlite"));
-        let mut connection = sqlx::SqliteConnection::connect_with(&options).await.unwrap();
+        let mut connection = self.connect().await;
         sqlx::raw_sql(sql).execute(&mut connection).await.unwrap();
         connection.close().await.unwrap();
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use prometheus_client::metrics::histogram::Histogram;
 use sqlx::{AssertSqlSafe, Row};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Mutex, mpsc, oneshot};
 use tonic::Status;
 
 use super::{Connections, Database};
@@ -16,36 +16,63 @@ const MAX_GROUP: usize = 96;
 const COLUMNS: &str =
     "run, number, request, kind, time_ms, status, mq, mq_nodes, eq, samples, requests, cost, answer";
 
-pub(super) struct Append {
+struct Append {
     run: Arc<Run>,
     charge: Charge,
     done: oneshot::Sender<Result<bool, Status>>,
 }
 
+/// Commits one group of charges at a time.
+struct Committer {
+    connections: Arc<Connections>,
+    group_sizes: Histogram,
+}
+
+pub(super) struct Appends {
+    committer: Arc<Mutex<Committer>>,
+    /// The callers' quotas bound its length.
+    queue: mpsc::UnboundedSender<Append>,
+}
+
+impl Appends {
+    /// Starts the task that serves the queue until this is dropped.
+    pub fn new(connections: Arc<Connections>, group_sizes: Histogram) -> Self {
+        let committer = Arc::new(Mutex::new(Committer { connections, group_sizes }));
+        let ((queue, mut waiting), shared) = (mpsc::unbounded_channel(), committer.clone());
+        tokio::spawn(async move {
+            while let Some(first) = waiting.recv().await {
+                let committer = shared.lock().await;
+                let others = std::iter::from_fn(|| waiting.try_recv().ok());
+                committer.commit(std::iter::once(first).chain(others).take(MAX_GROUP).collect()).await;
+            }
+        });
+        Self { committer, queue }
+    }
+}
+
 impl Database {
     pub async fn append(&self, run: Arc<Run>, charge: Charge) -> Result<bool, Status> {
         let (done, outcome) = oneshot::channel();
-        self.appends.send(Append { run, charge, done }).map_err(|_| unavailable())?;
+        let append = Append { run, charge, done };
+        match self.appends.committer.try_lock() {
+            // With nobody to wait for, going through the queue would only add wake-ups.
+            Ok(idle) => idle.commit(vec![append]).await,
+            Err(_) => self.appends.queue.send(append).map_err(|_| unavailable())?,
+        }
         outcome.await.map_err(|_| unavailable())?
     }
 }
 
-/// Serves the queue, whose length the callers' quotas bound, until the ledger is dropped.
-pub(super) async fn commit_in_groups(
-    connections: Arc<Connections>,
-    mut queue: mpsc::UnboundedReceiver<Append>,
-    group_sizes: Histogram,
-) {
-    let mut group = Vec::new();
-    while queue.recv_many(&mut group, MAX_GROUP).await > 0 {
-        group_sizes.observe(group.len() as f64);
+impl Committer {
+    async fn commit(&self, mut group: Vec<Append>) {
+        self.group_sizes.observe(group.len() as f64);
         // Replicas that take runs in the same order cannot deadlock.
         group.sort_by_key(|append| append.run.id);
         let epoch = group.iter().map(|append| append.charge.epoch).max().unwrap_or_default();
         let heads = plan(&group, epoch);
         let entries = group.iter().zip(&heads).filter_map(|(append, head)| Some((append, (*head)?)));
-        let written = insert(&connections, entries.collect(), epoch).await.map_err(Status::from);
-        for (append, head) in group.drain(..).zip(heads) {
+        let written = insert(&self.connections, entries.collect(), epoch).await.map_err(Status::from);
+        for (append, head) in group.into_iter().zip(heads) {
             let committed = written.as_ref().map(|runs| head.filter(|_| runs.contains(&append.run.id)));
             if let Ok(Some(head)) = committed {
                 append.run.advance(head);
@@ -80,13 +107,17 @@ async fn insert(
     }
     let time = clock::now_ms();
     let mut query = sqlx::query(AssertSqlSafe(statement(entries.len()))).bind(epoch);
-    for (Append { run, charge, .. }, Head { entries: number, status, counts }) in entries {
+    for (Append { run, charge, .. }, Head { entries: number, status, counts }) in entries.iter().copied() {
         query = query.bind(run.id).bind(number).bind(&charge.request[..]);
         query = query.bind(charge.kind as i64).bind(time).bind(status as i64);
         for count in [counts.mq, counts.mq_nodes, counts.eq, counts.samples, counts.requests, counts.cost] {
             query = query.bind(count.cast_signed());
         }
         query = query.bind(&charge.answer[..]);
+    }
+    if let [(only, _)] = entries[..] {
+        let done = connections.write(async |connection| Ok(query.execute(connection).await?)).await?;
+        return Ok((done.rows_affected() == 1).then_some(only.run.id).into_iter().collect());
     }
     // SQLite returns rows before it commits. Only reading to the end shows whether the commit failed.
     let rows = connections.write(async |connection| match query.fetch_all(connection).await {
@@ -97,10 +128,18 @@ async fn insert(
     rows.await?.iter().map(|row| Ok(row.try_get(0)?)).collect()
 }
 
-/// The keys of `entries` keep the ledger right. The conditions keep one stale run from failing its whole group.
+/// The keys of `entries` keep the ledger right. The conditions keep one stale run from failing its whole group,
+/// and a lone entry is spared them.
 fn statement(entries: usize) -> String {
     let width = COLUMNS.split(',').count();
     let parameters: Vec<String> = (0..entries * width).map(|index| format!("${}", index + 2)).collect();
+    if entries == 1 {
+        return format!(
+            "INSERT INTO entries ({COLUMNS}) SELECT {} WHERE $1 = (SELECT epoch FROM server WHERE id = 1)
+             ON CONFLICT DO NOTHING",
+            parameters.join(",")
+        );
+    }
     let rows: Vec<String> = parameters.chunks(width).map(|row| format!("({})", row.join(","))).collect();
     format!(
         "WITH fresh ({COLUMNS}) AS (VALUES {})

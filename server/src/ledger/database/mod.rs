@@ -14,7 +14,7 @@ use arboracle_proto::v1::{BoardRow, Counts, RunStatus};
 use prometheus_client::metrics::histogram::Histogram;
 use sqlx::any::{AnyPoolOptions, AnyRow};
 use sqlx::{AnyConnection, AnyPool, Row};
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::Mutex;
 
 pub(crate) use hosting::{NewTarget, StoredTarget, StoredTeam};
 pub(crate) use records::Standing;
@@ -32,7 +32,7 @@ const POSTGRES_SETTINGS: &str = "
 
 pub(crate) struct Database {
     connections: Arc<Connections>,
-    appends: mpsc::UnboundedSender<appends::Append>,
+    appends: appends::Appends,
     /// With the moment at which reading it began.
     last_board: Mutex<Option<(Instant, Vec<BoardRow>)>>,
 }
@@ -70,8 +70,7 @@ impl Database {
             .await?;
         sqlx::migrate!().run(&readers).await.map_err(sqlx::Error::from)?;
         let connections = Arc::new(Connections { readers, writer: Mutex::default() });
-        let (appends, queue) = mpsc::unbounded_channel();
-        tokio::spawn(appends::commit_in_groups(connections.clone(), queue, group_sizes));
+        let appends = appends::Appends::new(connections.clone(), group_sizes);
         Ok(Self { connections, appends, last_board: Mutex::default() })
     }
 
