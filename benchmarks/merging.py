@@ -1,7 +1,8 @@
 """Times `arboracle learn --sample` against AALpy's RPNI and EDSM, and measures how its memory grows.
 
-The folder holds Abbadingo problems: NAME.train, NAME.test and the target NAME.dot. Each time is that of a whole
-process, and ours is the median of several. AALpy is stopped at a cap, which makes that ratio a lower bound.
+The folder holds Abbadingo problems: NAME.train, NAME.test and the target NAME.dot. Each time is that of a
+whole process, and ours is the median of several. AALpy is stopped at a cap, which makes that ratio a lower
+bound.
 """
 
 import json
@@ -56,7 +57,7 @@ def race(arboracle: Path, train: Path, order: str, cap: float, out: Path) -> str
 
 
 def write_sample(arboracle: Path, target: Path, rows: int, path: Path) -> None:
-    """Seeded binary words that the target labels. Their length grows with their number, so that they stay sparse."""
+    """Seeded binary words that the target labels. They grow with their number, to stay sparse."""
     rng, length = random.Random(1), rows.bit_length() + 5
 
     def write(labels: list[int]) -> None:

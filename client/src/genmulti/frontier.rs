@@ -102,3 +102,35 @@ fn frame_size(forest: &Forest, siblings: &[Tree]) -> u64 {
 pub fn context_size(forest: &Forest, context: Context) -> u64 {
     forest.frames(context).map(|frame| frame_size(forest, frame.siblings)).fold(0, u64::saturating_add)
 }
+
+#[cfg(test)]
+mod tests {
+    use arboracle_automata::{Alphabet, Symbol};
+
+    use super::*;
+    use crate::genmulti::methods::splits;
+
+    #[test]
+    fn every_split_of_a_tree_is_placed_as_the_whole_tree_is() {
+        let mut forest = Forest::new();
+        forest.add(Symbol(0), &[]);
+        forest.add(Symbol(1), &[]);
+        for _ in 0..2 {
+            let lower: Vec<Tree> = forest.trees().collect();
+            for &left in &lower {
+                forest.add(Symbol(2), &[left]);
+                lower.iter().for_each(|&right| _ = forest.add(Symbol(3), &[left, right]));
+            }
+        }
+        let hypothesis = Dfta::new(Alphabet::terms([("a", 0), ("b", 0), ("g", 1), ("f", 2)]));
+        for bound in forest.trees() {
+            let frontier = Frontier { bound, member: true, hypothesis: hypothesis.clone() };
+            for tree in forest.trees() {
+                for split in splits(&mut forest, tree).unwrap() {
+                    let order = frontier.locate(&forest, split, context_size(&forest, split.context));
+                    assert_eq!(order, forest.compare(tree, bound));
+                }
+            }
+        }
+    }
+}
