@@ -6,7 +6,9 @@ use indicatif::HumanCount;
 
 use crate::output;
 
+/// The most yields shown, and the characters after which no further one is.
 const YIELDS: usize = 6;
+const YIELDS_WIDTH: usize = 60;
 
 pub fn summary(report: &Report, has_teacher: bool) -> String {
     let Report { counts, automaton, .. } = report;
@@ -31,8 +33,7 @@ pub fn summary(report: &Report, has_teacher: bool) -> String {
     ];
     if automaton.alphabet().dimension() > 1 {
         let strings = yields::shortest(automaton, YIELDS + 1).strings();
-        let shown = strings.iter().enumerate().map(|(n, string)| if n < YIELDS { string } else { "..." });
-        rows.extend((!strings.is_empty()).then(|| ("yields", shown.collect::<Vec<_>>().join(", "))));
+        rows.extend((!strings.is_empty()).then(|| ("yields", preview(&strings))));
     }
     if has_teacher {
         let (mqs, eqs, samples) =
@@ -43,6 +44,12 @@ pub fn summary(report: &Report, has_teacher: bool) -> String {
     }
     rows.push(("time", format!("{:.3} s with {}", report.seconds, report.algorithm.name())));
     output::table(rows.into_iter().map(|(name, value)| [format!("# {name}"), value]))
+}
+
+fn preview(strings: &[String]) -> String {
+    let fits = |&count: &usize| strings[..count].concat().chars().count() < YIELDS_WIDTH;
+    let shown = (0..strings.len().min(YIELDS)).take_while(fits).count();
+    strings[..shown].join(", ") + if shown < strings.len() { ", ..." } else { "" }
 }
 
 fn count(number: u64, noun: &str) -> String {
