@@ -21,7 +21,7 @@ pub struct Finder {
 impl Finder {
     /// Trees that the hypothesis gets wrong, with their labels. A full table takes one at a time.
     pub async fn find_next<O: Oracle>(
-        &mut self,
+        &self,
         inquirer: &mut Inquirer<'_, O>,
         filling: &mut Filling,
     ) -> Result<Vec<(Tree, bool)>, LearnError> {
@@ -50,14 +50,14 @@ impl Finder {
         Ok(found)
     }
 
-    async fn test_samples<O: Oracle>(&mut self, inquirer: &mut Inquirer<'_, O>) -> Result<bool, LearnError> {
-        if let Some(positive) = &mut self.positive
-            && positive.search(inquirer).await?
+    async fn test_samples<O: Oracle>(&self, inquirer: &mut Inquirer<'_, O>) -> Result<bool, LearnError> {
+        if let Some(positive) = &self.positive
+            && inquirer.test(positive.suite(&inquirer.table)).await?
         {
             return Ok(true);
         }
         match &self.negative {
-            Some(negative) => negative.search(inquirer).await,
+            Some(negative) => inquirer.test(negative.suite(&inquirer.table)).await,
             None => Ok(false),
         }
     }

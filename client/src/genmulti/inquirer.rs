@@ -1,10 +1,11 @@
 //! The table with its teacher: every membership and equivalence query goes through here.
 
-use arboracle_automata::{Context, Query, Tree};
+use arboracle_automata::{Query, Tree};
 
 use super::examples::Examples;
 use super::frontier::Frontier;
 use super::run::Run;
+use super::suite::Suite;
 use super::table::{Cell, Table};
 use crate::{LearnError, Oracle, Trace, asking};
 
@@ -63,11 +64,16 @@ impl<'o, O: Oracle> Inquirer<'o, O> {
             .collect())
     }
 
-    /// Asks queries, keeps those that the hypothesis gets wrong, and says whether there was one.
-    pub async fn test(&mut self, queries: &[Query]) -> Result<bool, LearnError> {
-        let wrong = self.mispredicted(queries).await?;
-        wrong.iter().for_each(|&(query, member)| self.examples.keep(query, member));
-        Ok(!wrong.is_empty())
+    /// Runs tests until some fail, keeps those, and says whether there were any.
+    pub async fn test(&mut self, mut suite: Suite) -> Result<bool, LearnError> {
+        while let Some(queries) = suite.next_batch()? {
+            let wrong = self.mispredicted(&queries).await?;
+            wrong.iter().for_each(|&(query, member)| self.examples.keep(query, member));
+            if !wrong.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Kept examples that the hypothesis gets wrong, from the oldest `most` such, with their labels.
@@ -92,9 +98,4 @@ impl<'o, O: Oracle> Inquirer<'o, O> {
         self.examples.keep(tree.into(), found.member);
         Ok(Some((tree, found.member)))
     }
-}
-
-/// Each of the trees in each of the contexts.
-pub fn product(contexts: &[Context], trees: &[Tree]) -> Vec<Query> {
-    contexts.iter().flat_map(|&context| trees.iter().map(move |&tree| Query { context, tree })).collect()
 }

@@ -17,6 +17,7 @@ mod positive;
 mod querying;
 mod run;
 mod settings;
+mod suite;
 mod table;
 
 use arboracle_automata::{Dfta, Sample};

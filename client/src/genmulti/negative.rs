@@ -8,16 +8,14 @@ use std::collections::BTreeMap;
 
 use arboracle_automata::{Context, Query, State, Tree};
 
-use super::inquirer::{Inquirer, product};
+use super::inquirer::Inquirer;
 use super::methods::splits;
-use super::table::Column;
+use super::suite::Suite;
+use super::table::{Column, Table};
 use crate::{LearnError, Oracle, tuples};
 
 /// The most nodes of the unfolded sample.
 const NODE_LIMIT: u64 = 2_000_000;
-
-/// The sizes of the first and the largest batch. Batches double, so a class that splits early wastes little.
-const BATCHES: (usize, usize) = (64, 1 << 18);
 
 /// Subtrees of the sample that have one row, each with one of its places.
 type Class = Vec<Query>;
@@ -42,7 +40,7 @@ impl NegativeSearch {
             rejected.iter().map(|&tree| splits(forest, tree)).collect::<Result<_, _>>()?;
         let mut classes =
             refine(inquirer, BTreeMap::from([(Vec::new(), places.concat())]), Context::HOLE).await?;
-        while let Some(context) = first_split(inquirer, &classes).await? {
+        while let Some(Query { context, .. }) = first_member(inquirer, swaps(&classes)).await? {
             inquirer.table.add_new_column(context)?;
             classes = refine(inquirer, classes, context).await?;
         }
@@ -68,23 +66,14 @@ impl NegativeSearch {
         Ok(Self { classes, doubtful })
     }
 
-    /// Tries each row in the places of its target, keeps the counterexamples, and says whether there was one.
-    pub async fn search<O: Oracle>(&self, inquirer: &mut Inquirer<'_, O>) -> Result<bool, LearnError> {
-        for (cells, class) in &self.classes {
-            let table = &inquirer.table;
+    /// Each row, in the places of its target.
+    pub fn suite(&self, table: &Table) -> Suite {
+        Suite::new(self.classes.iter().map(|(cells, class)| {
             let has_cells =
                 |state| (0..).zip(cells).all(|(c, &cell)| table.red_cell(state, Column(c)) == Some(cell));
             let rows = table.rows().filter(|&row| table.target(row).is_some_and(has_cells));
-            let trees: Vec<Tree> = rows.map(|row| table.tree(row)).collect();
-            for contexts in
-                distinct(class.iter().map(|place| place.context)).chunks(BATCHES.1 / trees.len().max(1) + 1)
-            {
-                if inquirer.test(&product(contexts, &trees)).await? {
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
+            (distinct(class.iter().map(|place| place.context)), rows.map(|row| table.tree(row)).collect())
+        }))
     }
 
     /// Looks, once, for a live tree without a 1. Adds a column in which it has one, and says whether it did.
@@ -96,14 +85,15 @@ impl NegativeSearch {
             table.hypothesis().states().filter(is_live).map(|state| table.red_tree(state)).collect();
         let (alphabet, contexts) = (table.alphabet().clone(), table.contexts());
         for tree in std::mem::take(&mut self.doubtful) {
-            if inquirer.ask(&product(&contexts, &[tree])).await?.contains(&true) {
+            if first_member(inquirer, Suite::new([(contexts.clone(), vec![tree])])).await?.is_some() {
                 continue;
             }
             for symbol in alphabet.symbols() {
                 let tuples = tuples::with_newest(&live, tree, alphabet.rank(symbol));
                 let parents: Vec<Tree> =
                     tuples.map(|children| inquirer.table.forest.add(symbol, &children)).collect();
-                let Some(found) = first_member(inquirer, product(&contexts, &parents)).await? else {
+                let Some(found) = first_member(inquirer, Suite::new([(contexts.clone(), parents)])).await?
+                else {
                     continue;
                 };
                 let forest = &mut inquirer.table.forest;
@@ -131,7 +121,7 @@ async fn refine<O: Oracle>(
     context: Context,
 ) -> Result<BTreeMap<Vec<bool>, Class>, LearnError> {
     let trees = distinct(classes.values().flatten().map(|place| place.tree));
-    let answers = inquirer.ask(&product(&[context], &trees)).await?;
+    let answers = inquirer.ask(&Vec::from_iter(trees.iter().map(|&tree| Query { context, tree }))).await?;
     let mut refined = BTreeMap::new();
     for (cells, class) in classes {
         let (ones, zeros): (Class, Class) =
@@ -143,33 +133,23 @@ async fn refine<O: Oracle>(
     Ok(refined)
 }
 
-/// A place that accepts another tree of its own class.
-async fn first_split<O: Oracle>(
-    inquirer: &mut Inquirer<'_, O>,
-    classes: &BTreeMap<Vec<bool>, Class>,
-) -> Result<Option<Context>, LearnError> {
-    for class in classes.values().rev() {
-        let trees = distinct(class.iter().map(|place| place.tree));
-        let contexts = distinct(class.iter().map(|place| place.context));
-        let (mut rest, mut batch) = (contexts.as_slice(), BATCHES.0);
-        while let Some(contexts) =
-            rest.split_off(..batch.div_ceil(trees.len()).min(rest.len())).filter(|c| !c.is_empty())
-        {
-            if let Some(found) = first_member(inquirer, product(contexts, &trees)).await? {
-                return Ok(Some(found.context));
-            }
-            batch = (2 * batch).min(BATCHES.1);
-        }
-    }
-    Ok(None)
+/// Each tree of a class in each place of that class. A member among them splits the class.
+fn swaps(classes: &BTreeMap<Vec<bool>, Class>) -> Suite {
+    Suite::new(classes.values().rev().map(|class| {
+        (distinct(class.iter().map(|place| place.context)), distinct(class.iter().map(|place| place.tree)))
+    }))
 }
 
 async fn first_member<O: Oracle>(
     inquirer: &mut Inquirer<'_, O>,
-    queries: Vec<Query>,
+    mut suite: Suite,
 ) -> Result<Option<Query>, LearnError> {
-    let answers = inquirer.ask(&queries).await?;
-    Ok(queries.into_iter().zip(answers).find_map(|(query, member)| member.then_some(query)))
+    while let Some(queries) = suite.next_batch()? {
+        if let Some(found) = inquirer.ask(&queries).await?.iter().position(|&member| member) {
+            return Ok(Some(queries[found]));
+        }
+    }
+    Ok(None)
 }
 
 fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {

@@ -5,23 +5,19 @@
 //! hypothesis merges states, and then some subtree cannot stand in for another of the same state. That swap makes the
 //! parent node dead, so one context for each distinct parent is enough.
 
+use std::collections::BTreeMap;
+
 use arboracle_automata::{Context, Query, State, Tree};
 use hashbrown::HashMap;
 
-use super::inquirer::{Inquirer, product};
 use super::run::Run;
+use super::suite::Suite;
 use super::table::Table;
-use crate::{LearnError, Oracle};
-
-/// The sizes of the first and the largest batch of swaps. Batches double, so a test that fails early wastes little.
-const BATCHES: (usize, usize) = (64, 1 << 18);
 
 pub struct PositiveSearch {
     subtrees: Vec<Tree>,
     /// Each child of each distinct subtree, in one context that the sample has for it.
     places: Vec<Query>,
-    /// The place at which the last search stopped.
-    next: usize,
 }
 
 impl PositiveSearch {
@@ -39,64 +35,29 @@ impl PositiveSearch {
             }
         }
         places.reverse();
-        Self { subtrees, places, next: 0 }
+        Self { subtrees, places }
     }
 
-    /// Keeps counterexamples to a hypothesis that accepts the sample, and says whether it found any.
-    pub async fn search<O: Oracle>(&mut self, inquirer: &mut Inquirer<'_, O>) -> Result<bool, LearnError> {
-        let table = &inquirer.table;
+    /// The tests of a hypothesis that accepts the sample.
+    pub fn suite(&self, table: &Table) -> Suite {
         let mut run = Run::current(table);
         // Method (a) has RED trees with equal rows, and their rows lead to the first of them.
         let mut state_of = |tree| table.target(table.red_row(run.state(tree)?));
-        let states: States = self.subtrees.iter().map(|&tree| (tree, state_of(tree))).collect();
-        Ok(inquirer.test(&self.subtree_rows(&inquirer.table)).await?
-            || inquirer.test(&self.rows_in_place(&inquirer.table, &states)).await?
-            || self.swap(inquirer, &states).await?)
-    }
-
-    /// The sample's subtrees in every column, and RED too: the hypothesis need not predict RED's own cells.
-    fn subtree_rows(&self, table: &Table) -> Vec<Query> {
-        let red = table.hypothesis().states().map(|state| table.red_tree(state));
-        product(&table.contexts(), &red.chain(self.subtrees.iter().copied()).collect::<Vec<_>>())
-    }
-
-    /// Each row that has no 1, in a context that the sample has for its target.
-    fn rows_in_place(&self, table: &Table, states: &States) -> Vec<Query> {
-        let contexts: HashMap<_, _> =
-            self.places.iter().map(|place| (states[&place.tree], place.context)).collect();
-        let rows = table.rows().filter(|&row| !table.is_live(row));
-        rows.filter_map(|row| {
-            Some(Query { context: *contexts.get(&table.target(row))?, tree: table.tree(row) })
-        })
-        .collect()
-    }
-
-    /// Tries, in each place, every subtree with the same state.
-    async fn swap<O: Oracle>(
-        &mut self,
-        inquirer: &mut Inquirer<'_, O>,
-        states: &States,
-    ) -> Result<bool, LearnError> {
-        let mut alike: HashMap<_, Vec<Tree>> = HashMap::new();
+        let mut classes: BTreeMap<Option<State>, (Vec<Context>, Vec<Tree>)> = BTreeMap::new();
         for &tree in &self.subtrees {
-            alike.entry(states[&tree]).or_default().push(tree);
+            classes.entry(state_of(tree)).or_default().1.push(tree);
         }
-        let (mut swaps, mut batch) = (Vec::new(), BATCHES.0);
-        for left in (0..self.places.len()).rev() {
-            let Query { context, tree } = self.places[self.next];
-            self.next = (self.next + 1) % self.places.len();
-            swaps.extend(alike[&states[&tree]].iter().map(|&tree| Query { context, tree }));
-            if swaps.len() >= batch || left == 0 {
-                if inquirer.test(&swaps).await? {
-                    return Ok(true);
-                }
-                swaps.clear();
-                batch = (2 * batch).min(BATCHES.1);
-            }
+        for place in &self.places {
+            classes.entry(state_of(place.tree)).or_default().0.push(place.context);
         }
-        Ok(false)
+
+        // RED is among them, because the hypothesis need not predict RED's own cells.
+        let red = table.hypothesis().states().map(|state| table.red_tree(state));
+        let mut groups = vec![(table.contexts(), red.chain(self.subtrees.iter().copied()).collect())];
+        for row in table.rows().filter(|&row| !table.is_live(row)) {
+            let place = classes.get(&table.target(row)).and_then(|(contexts, _)| contexts.first());
+            groups.extend(place.map(|&context| (vec![context], vec![table.tree(row)])));
+        }
+        Suite::new(groups.into_iter().chain(classes.into_values()))
     }
 }
-
-/// The hypothesis's state for each subtree of the sample.
-type States = HashMap<Tree, Option<State>>;
