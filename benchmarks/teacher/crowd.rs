@@ -97,7 +97,8 @@ async fn flood_until(
     let caller = async |_| {
         loop {
             sent.set(sent.get() + 1);
-            let different = v1::Hypothesis { states: hypothesis.states + sent.get(), ..hypothesis.clone() };
+            let different =
+                v1::Hypothesis { states: hypothesis.states + sent.get() % 4000, ..hypothesis.clone() };
             let is_answered = run.clone().propose(vec![different]).await.is_ok();
             answered.set(answered.get() + u32::from(is_answered));
         }

@@ -10,6 +10,9 @@ use super::check_limit;
 use crate::config::{HYPOTHESIS_STATES, HYPOTHESIS_TRANSITIONS};
 use crate::secret::{HashNumbers, Purpose, Secret};
 
+/// A state costs memory even if nothing leads to it, and a request of a few bytes could declare a million.
+const SPARE_STATES: usize = 4096;
+
 /// A run's last hypothesis, with what comparing it has found so far.
 pub(crate) struct Held {
     pub comparison: Comparison,
@@ -106,6 +109,11 @@ impl Identity {
             old.into_iter().chain(*new).for_each(|target| toggle(Some(*symbol), children, target));
         }
         check_limit(transitions, HYPOTHESIS_TRANSITIONS, "transitions")?;
+        check_limit(
+            changes.states.saturating_sub(transitions),
+            SPARE_STATES,
+            "more states than transitions",
+        )?;
         let mut hasher = secret.hasher(Purpose::HypothesisDigest);
         self.digest = hasher.number(changes.states as i64).update(&self.sum).finalize().into();
         Ok(self)

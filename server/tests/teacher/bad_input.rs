@@ -66,6 +66,7 @@ async fn a_bad_hypothesis_names_its_fault_and_neither_costs_nor_closes() {
         (rules(1, &[1, 0]), Reason::Malformed, "wrong rank"),
         (rules(1, &[0, 1]), Reason::Malformed, "state 1"),
         (rules(u32::MAX, &[]), Reason::TooLarge, "states"),
+        (rules(1 << 20, &[0, 0]), Reason::TooLarge, "more states than transitions"),
         (text("a -> F\na -> Q"), Reason::Malformed, "determinis"),
         (text("a -> F\nh(F) -> F"), Reason::Malformed, "line 2, column 1"),
         (v1::Hypothesis { states: 1, ..text("a -> P") }, Reason::Malformed, "no other field"),
