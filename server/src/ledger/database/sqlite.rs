@@ -10,8 +10,10 @@ use crate::private;
 
 const FILE: &str = "ledger.sqlite";
 
-/// Every commit reaches the disk before it is reported, and readers never hold up the writer.
-pub(super) const SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+/// Every commit reaches the disk before it is reported, and readers never hold up the writer. A charge writes
+/// one page of the table and one of each index, so small pages make it quicker.
+pub(super) const SETTINGS: &str =
+    "PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
 
 /// Makes the ledger's file if it is missing, and gives its URL.
 pub(super) fn create(folder: &Path) -> Result<String, LedgerError> {
