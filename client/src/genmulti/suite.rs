@@ -7,15 +7,19 @@ use crate::LearnError;
 /// The sizes of the first and the largest batch.
 const BATCHES: (usize, usize) = (64, 1 << 18);
 
-/// The most tests in a suite whose first batches all pass.
+/// The most tests in a suite whose first ones all pass.
 const TEST_LIMIT: u64 = 20_000_000;
+
+/// How many are tried before the limit applies. A suite is often huge only until a failure splits one of its groups.
+const FIRST_TESTS: usize = 4_000_000;
 
 /// Groups of contexts and trees. Each tree is tried in each context of its group.
 pub struct Suite {
     groups: Vec<(Vec<Context>, Vec<Tree>)>,
     /// The tests of the last group that have been given out.
     done: usize,
-    batch: usize,
+    /// The tests of all groups that have been given out.
+    given: usize,
 }
 
 impl Suite {
@@ -23,19 +27,19 @@ impl Suite {
     pub fn new(groups: impl IntoIterator<Item = (Vec<Context>, Vec<Tree>)>) -> Self {
         let mut groups: Vec<_> = groups.into_iter().collect();
         groups.reverse();
-        Self { groups, done: 0, batch: BATCHES.0 }
+        Self { groups, done: 0, given: 0 }
     }
 
     pub fn next_batch(&mut self) -> Result<Option<Vec<Query>>, LearnError> {
-        if self.batch == BATCHES.1 {
+        if self.given >= FIRST_TESTS {
             let tests =
                 self.groups.iter().map(|(contexts, trees)| contexts.len() as u64 * trees.len() as u64);
             LearnError::check_size("tests of the sample", tests.sum(), TEST_LIMIT)?;
         }
-        let mut queries = Vec::new();
-        while let Some((contexts, trees)) = self.groups.last().filter(|_| queries.len() < self.batch) {
+        let (mut queries, batch) = (Vec::new(), self.given.clamp(BATCHES.0, BATCHES.1));
+        while let Some((contexts, trees)) = self.groups.last().filter(|_| queries.len() < batch) {
             let tests = contexts.len() * trees.len();
-            let taken = self.done..tests.min(self.done + self.batch - queries.len());
+            let taken = self.done..tests.min(self.done + batch - queries.len());
             self.done = taken.end;
             queries.extend(
                 taken.map(|n| Query { context: contexts[n / trees.len()], tree: trees[n % trees.len()] }),
@@ -45,7 +49,7 @@ impl Suite {
                 self.done = 0;
             }
         }
-        self.batch = (2 * self.batch).min(BATCHES.1);
+        self.given += queries.len();
         Ok(Some(queries).filter(|queries| !queries.is_empty()))
     }
 }
@@ -78,6 +82,6 @@ mod tests {
     fn refuses_a_huge_suite_after_its_first_batches() {
         let mut suite = Suite::new([group(10_000, 10_000)]);
         let given: usize = std::iter::from_fn(|| suite.next_batch().ok()?).map(|batch| batch.len()).sum();
-        assert!(given < BATCHES.1 && suite.next_batch().is_err());
+        assert!(given < FIRST_TESTS + BATCHES.1 && suite.next_batch().is_err());
     }
 }
