@@ -61,3 +61,15 @@ fn a_high_price_trades_equivalence_queries_for_membership_queries() {
     let [cheap, dear] = [1, 100].map(|price| learn_exactly(&target, Policy::Smallest, price).asked);
     assert!(dear.mq + 100 * dear.eq < (cheap.mq + 100 * cheap.eq) / 4, "{cheap:?} {dear:?}");
 }
+
+#[test]
+fn the_end_of_a_long_chain_does_not_try_every_state() {
+    let mut target = Dfta::new(Alphabet::words(["a"]));
+    let states: Vec<State> = (0..=300).map(|length| target.add_state(length == 300)).collect();
+    target.set(Alphabet::START, &[], states[0]);
+    for pair in states.windows(2) {
+        target.set(Symbol(1), &[pair[0]], pair[1]);
+    }
+    let asked = learn_exactly(&target, Policy::Smallest, 1).asked;
+    assert!(asked.mq + asked.eq < 50, "{asked:?}");
+}

@@ -14,6 +14,9 @@ const TUPLES_PER_TRANSITION: u64 = 64;
 /// The density of all symbols together counts like this many tuples of each one.
 const POOLING: f64 = 4.0;
 
+/// However few dead rows have been seen, the next may be one. Otherwise the end of a long chain would try every state.
+const DENSEST: f64 = 0.97;
+
 /// Dead rows get a new look, with the columns found since, whenever RED has grown by this factor.
 const REVIEW_GROWTH: usize = 2;
 
@@ -96,7 +99,7 @@ impl Density {
         for symbol in inner {
             let record = &mut self.symbols[symbol.index()];
             let own = counts(record, symbol);
-            record.density = (own.0 + POOLING * live / tried) / (own.1 + POOLING);
+            record.density = ((own.0 + POOLING * live / tried) / (own.1 + POOLING)).min(DENSEST);
         }
     }
 }
