@@ -33,17 +33,19 @@ impl Access {
             Self { order: Vec::new(), roots: vec![None; states], sizes: vec![Size::NEVER; states] };
         let uses = dfta.uses();
         let mut waiting: Vec<usize> =
-            (0..dfta.side_count()).map(|id| dfta.side(RuleId::at(id)).1.len()).collect();
+            (0..dfta.lhs_count()).map(|id| dfta.lhs(RuleId::at(id)).1.len()).collect();
         let mut ready: Vec<Rule> = dfta.rules().filter(|rule| rule.children.is_empty()).collect();
         let mut queue = BinaryHeap::new();
         loop {
             for rule in ready.drain(..) {
                 let size = access.size_over(rule.children, measure);
-                if size <= access.sizes[rule.target.index()] && access.position(rule.target).is_none() {
-                    access.sizes[rule.target.index()] = size;
+                if size <= access.sizes[rule.destination.index()]
+                    && access.position(rule.destination).is_none()
+                {
+                    access.sizes[rule.destination.index()] = size;
                     let children: Vec<_> =
                         rule.children.iter().map(|&child| access.position(child)).collect();
-                    queue.push(Reverse((size, rule.symbol, children, rule.id, rule.target)));
+                    queue.push(Reverse((size, rule.symbol, children, rule.id, rule.destination)));
                 }
             }
             let Some(Reverse((_, _, _, root, state))) = queue.pop() else { return access };

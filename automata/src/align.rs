@@ -26,7 +26,7 @@ fn relabel(dfta: &Dfta, alphabet: &Arc<Alphabet>, number: impl Fn(Symbol) -> Sym
         copy.add_state(dfta.is_accepting(state));
     }
     for rule in dfta.rules() {
-        copy.set(number(rule.symbol), rule.children, rule.target);
+        copy.set(number(rule.symbol), rule.children, rule.destination);
     }
     copy
 }

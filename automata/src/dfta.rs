@@ -16,7 +16,7 @@ pub struct Dfta {
     journal: Journal,
 }
 
-/// A transition: `symbol` over `children` leads to `target`.
+/// A transition: `symbol` over `children` leads to `destination`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rule<'a> {
     /// The number of the left-hand side.
@@ -26,7 +26,7 @@ pub struct Rule<'a> {
     /// The states of its children.
     pub children: &'a [State],
     /// The state reached.
-    pub target: State,
+    pub destination: State,
 }
 
 /// What turns one automaton into another over the same alphabet. States are only ever added.
@@ -123,26 +123,26 @@ impl Dfta {
 
     /// The number of a left-hand side that [`set`](Self::set) has met, even if it leads nowhere now.
     #[inline]
-    pub fn find_side(&self, symbol: Symbol, children: &[State]) -> Option<RuleId> {
+    pub fn find_lhs(&self, symbol: Symbol, children: &[State]) -> Option<RuleId> {
         self.sides.find(symbol, children).map(RuleId::at)
     }
 
     /// The left-hand side with this number.
     #[inline]
-    pub fn side(&self, id: RuleId) -> (Symbol, &[State]) {
+    pub fn lhs(&self, id: RuleId) -> (Symbol, &[State]) {
         self.sides.get(id.index())
     }
 
     /// The number of left-hand sides met, which bounds every [`RuleId`].
-    pub fn side_count(&self) -> usize {
+    pub fn lhs_count(&self) -> usize {
         self.sides.len()
     }
 
     /// The transition with this number, unless it leads to the dead state.
     #[inline]
     pub fn rule(&self, id: RuleId) -> Option<Rule<'_>> {
-        let (symbol, children) = self.side(id);
-        Some(Rule { id, symbol, children, target: self.targets[id.index()]? })
+        let (symbol, children) = self.lhs(id);
+        Some(Rule { id, symbol, children, destination: self.targets[id.index()]? })
     }
 
     /// All transitions, in the order in which they were first set.
@@ -210,7 +210,7 @@ impl Dfta {
             .map(|state| (State::at(state), self.accepting[state]));
 
         let sides: Vec<_> = match self.journal.since(&earlier.journal) {
-            Some(changed) => changed.into_iter().map(|id| self.side(id)).collect(),
+            Some(changed) => changed.into_iter().map(|id| self.lhs(id)).collect(),
             None => {
                 let gone = earlier.rules().filter(|rule| self.step(rule.symbol, rule.children).is_none());
                 self.rules().chain(gone).map(|rule| (rule.symbol, rule.children)).collect()

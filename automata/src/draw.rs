@@ -36,7 +36,7 @@ fn word_transitions(dfta: &Dfta) -> String {
     for rule in dfta.rules() {
         if let &[tail] = rule.children {
             is_unused[rule.symbol.index()] = false;
-            edges += &edge(&name(tail), &name(rule.target), rule.symbol);
+            edges += &edge(&name(tail), &name(rule.destination), rule.symbol);
         }
     }
     // DOT declares no alphabet, so a letter without a transition survives only as an edge to the dead state.
@@ -51,7 +51,7 @@ fn word_transitions(dfta: &Dfta) -> String {
 fn tree_transitions(dfta: &Dfta) -> String {
     let mut text = String::new();
     for rule in dfta.rules() {
-        let (number, target) = (rule.id.0, rule.target.0);
+        let (number, target) = (rule.id.0, rule.destination.0);
         let label = quote(&format::write_symbol(dfta.alphabet(), rule.symbol));
         if let [child] = rule.children {
             text += &format!("q{} -> q{target} [label={label}]\n", child.0);

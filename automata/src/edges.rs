@@ -34,7 +34,7 @@ pub(crate) fn edges<'a>(rules: impl Iterator<Item = Rule<'a>>) -> (Vec<Edge>, us
             edges.push(Edge {
                 source,
                 letter,
-                target: rule.target,
+                target: rule.destination,
                 rule: rule.id,
                 position: position as u32,
             });

@@ -67,7 +67,7 @@ impl Evaluator {
         for rule in dfta.rules() {
             if let Some(start) = plans[rule.symbol.index()].table {
                 entries[start + spell(base, rule.children.iter().map(|child| child.0 + 1))] =
-                    rule.target.0 + 1;
+                    rule.destination.0 + 1;
             }
         }
         let accepting = std::iter::once(false).chain(dfta.states().map(|s| dfta.is_accepting(s))).collect();

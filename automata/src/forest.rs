@@ -81,6 +81,16 @@ impl Forest {
         self.nodes.find(symbol, children).map(Tree::at)
     }
 
+    /// The tree that is `tree` with `child` in place of its child number `position`.
+    ///
+    /// # Panics
+    /// If `tree` has no child at that position.
+    pub fn with_child(&mut self, tree: Tree, position: usize, child: Tree) -> Tree {
+        let mut children = self.children(tree).to_vec();
+        children[position] = child;
+        self.add(self.symbol(tree), &children)
+    }
+
     /// The chain of these letters over the start leaf; the last letter is its root.
     pub fn word(&mut self, letters: impl IntoIterator<Item = Symbol>) -> Tree {
         let empty = self.add(Alphabet::START, &[]);

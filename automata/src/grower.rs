@@ -25,7 +25,8 @@ pub(crate) struct Routes {
 impl Routes {
     pub fn new(dfta: &Dfta, measure: Measure) -> Self {
         let access = Access::new(dfta, measure);
-        let makers = Groups::new(dfta.state_count(), dfta.rules().map(|rule| (rule.target.index(), rule.id)));
+        let makers =
+            Groups::new(dfta.state_count(), dfta.rules().map(|rule| (rule.destination.index(), rule.id)));
         let (mut exits, mut done) = (vec![None; dfta.state_count()], vec![false; dfta.state_count()]);
         let accepting = dfta.states().filter(|&state| dfta.is_accepting(state));
         let mut queue: BinaryHeap<_> = accepting.map(|state| Reverse((Size::ZERO, state, None))).collect();
@@ -35,7 +36,7 @@ impl Routes {
             }
             exits[state.index()] = exit;
             for &rule in &makers[state.index()] {
-                let children = dfta.side(rule).1;
+                let children = dfta.lhs(rule).1;
                 let whole = size + access.size_over(children, Measure::Nodes);
                 for (position, &child) in (0..).zip(children).filter(|(_, child)| !done[child.index()]) {
                     let size = whole.without(access.sizes[child.index()]);
@@ -66,7 +67,7 @@ impl<'a> Grower<'a> {
         let mut stack = Vec::from_iter((!self.trees.contains_key(&state)).then_some(state));
         while let Some(&top) = stack.last() {
             let (_, root) = self.routes.access.roots[top.index()].expect("a minimal automaton is reachable");
-            let (symbol, children) = self.dfta.side(root);
+            let (symbol, children) = self.dfta.lhs(root);
             let waiting = stack.len();
             stack.extend(children.iter().filter(|&child| !self.trees.contains_key(child)));
             if stack.len() == waiting {
@@ -80,14 +81,14 @@ impl<'a> Grower<'a> {
 
     /// A rule's symbol over the least trees of its children.
     pub fn rule_tree(&mut self, rule: RuleId) -> Tree {
-        let (symbol, children) = self.dfta.side(rule);
+        let (symbol, children) = self.dfta.lhs(rule);
         let children: Vec<Tree> = children.iter().map(|&child| self.least_tree(child)).collect();
         self.forest.add(symbol, &children)
     }
 
     /// The context that has a rule's tree, with one child cut out, in the hole of `outer`.
     pub fn descend(&mut self, outer: Context, rule: RuleId, position: u32) -> Context {
-        let (symbol, children) = self.dfta.side(rule);
+        let (symbol, children) = self.dfta.lhs(rule);
         let others = (0..).zip(children).filter(|&(other, _)| other != position);
         let siblings: Vec<Tree> = others.map(|(_, &child)| self.least_tree(child)).collect();
         self.forest.extend(outer, Frame { symbol, hole: position as usize, siblings: &siblings })
@@ -119,7 +120,7 @@ impl<'a> Grower<'a> {
         else {
             return self.least_tree(state);
         };
-        let (symbol, states) = self.dfta.side(rule);
+        let (symbol, states) = self.dfta.lhs(rule);
         let mut shares = vec![0; states.len()];
         while left > 0 && !shares.is_empty() {
             let share = rng.random_range(1..=left);
@@ -143,6 +144,6 @@ impl<'a> Grower<'a> {
     }
 
     fn target(&self, rule: RuleId) -> State {
-        self.dfta.rule(rule).expect("routes list only rules that lead somewhere").target
+        self.dfta.rule(rule).expect("routes list only rules that lead somewhere").destination
     }
 }

@@ -15,7 +15,7 @@ impl From<&Dfta> for v1::Hypothesis {
             ..Self::default()
         };
         for rule in automaton.rules() {
-            hypothesis.push(rule.symbol, rule.children, Some(rule.target));
+            hypothesis.push(rule.symbol, rule.children, Some(rule.destination));
         }
         hypothesis
     }

@@ -71,7 +71,7 @@ pub(crate) fn language_hash(minimal: &Dfta) -> blake3::Hash {
         renumbered.add_state(minimal.is_accepting(state));
     }
     for rule in minimal.rules() {
-        renumbered.set(numbers[label(rule.symbol)], rule.children, rule.target);
+        renumbered.set(numbers[label(rule.symbol)], rule.children, rule.destination);
     }
     automaton_hash(&renumbered.minimise())
 }

@@ -92,7 +92,7 @@ impl Curried {
             curried.set_accepting(state, dfta.is_accepting(state));
         }
         for rule in dfta.rules() {
-            curried.set(rule.symbol, rule.children, Some(rule.target));
+            curried.set(rule.symbol, rule.children, Some(rule.destination));
         }
         curried.settle();
         curried

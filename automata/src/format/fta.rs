@@ -237,7 +237,8 @@ pub(super) fn write(dfta: &Dfta) -> String {
     let mut rules = String::new();
     for rule in dfta.rules() {
         let children: Vec<String> = rule.children.iter().map(&mut name).collect();
-        rules += &format!("{} -> {}\n", write_node(alphabet, rule.symbol, &children), name(&rule.target));
+        rules +=
+            &format!("{} -> {}\n", write_node(alphabet, rule.symbol, &children), name(&rule.destination));
     }
     let symbols = alphabet.symbols().skip(alphabet.hidden_nodes()).map(|s| write_symbol(alphabet, s));
     let accepting = dfta.states().filter(|&state| dfta.is_accepting(state) && is_used[state.index()]);

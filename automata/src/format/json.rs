@@ -80,7 +80,7 @@ pub(super) fn write(dfta: &Dfta) -> String {
     let transitions = dfta.rules().map(|rule| Transition {
         symbol: rule.symbol.0,
         children: rule.children.iter().map(|child| child.0).collect(),
-        target: rule.target.0,
+        target: rule.destination.0,
     });
     let automaton = Automaton {
         dimension: alphabet.dimension().into(),

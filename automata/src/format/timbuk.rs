@@ -257,7 +257,7 @@ pub(super) fn write(dfta: &Dfta) -> Result<String> {
     for rule in dfta.rules() {
         let children: Vec<String> = rule.children.iter().map(|child| format!("q{}", child.0)).collect();
         let children = if children.is_empty() { String::new() } else { format!("({})", children.join(",")) };
-        text += &format!("{}{children} -> q{}\n", names[rule.symbol.index()], rule.target.0);
+        text += &format!("{}{children} -> q{}\n", names[rule.symbol.index()], rule.destination.0);
     }
     Ok(text)
 }

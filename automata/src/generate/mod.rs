@@ -123,7 +123,7 @@ impl<R: Rng> Draft<'_, R> {
             let spanning = |&(rule, _): &(RuleId, u32)| rule.index() < classes.len();
             let uses = &uses[state.index()];
             if let Some(&(rule, _)) = uses[uses.partition_point(spanning)..].choose(self.rng) {
-                let (target, (symbol, children)) = (self.any_state(), self.dfta.side(rule));
+                let (target, (symbol, children)) = (self.any_state(), self.dfta.lhs(rule));
                 let children = children.to_vec();
                 self.dfta.set(symbol, &children, target);
             }

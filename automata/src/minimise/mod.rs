@@ -30,7 +30,7 @@ impl Dfta {
         let mut rules: Vec<_> = self
             .rules()
             .filter_map(|rule| {
-                let target = numbers[classes[rule.target.index()]?]?;
+                let target = numbers[classes[rule.destination.index()]?]?;
                 let children: Option<Vec<State>> =
                     rule.children.iter().map(|c| standing[c.index()]).collect();
                 Some((rule.symbol, children?, target))
@@ -50,9 +50,11 @@ impl Dfta {
         let reached = |state: &State| access.position(*state).is_some();
         let fires = |rule: &Rule| rule.children.iter().all(reached);
         let accepting = self.states().map(|state| self.is_accepting(state) && reached(&state)).collect();
-        let upward = self.rules().filter(fires).flat_map(|r| r.children.iter().map(move |&c| (c, r.target)));
+        let upward =
+            self.rules().filter(fires).flat_map(|r| r.children.iter().map(move |&c| (c, r.destination)));
         let live = below_marked(accepting, upward);
-        let (edges, letters) = edges(self.rules().filter(|rule| live[rule.target.index()] && fires(rule)));
+        let (edges, letters) =
+            edges(self.rules().filter(|rule| live[rule.destination.index()] && fires(rule)));
 
         let verdicts = self.states().map(|state| (usize::from(self.is_accepting(state)), state.0));
         let verdicts = Groups::new(2, verdicts.filter(|&(_, state)| live[state as usize]));

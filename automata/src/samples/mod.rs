@@ -33,16 +33,18 @@ pub enum SampleError {
 pub fn representative(target: &Reference) -> Result<Sample, SampleError> {
     let (dfta, routes) = (target.dfta(), target.routes());
     let mut draft = Draft::new(dfta, routes);
-    let (mut covered, mut seen) = (vec![false; dfta.side_count()], HashSet::new());
+    let (mut covered, mut seen) = (vec![false; dfta.lhs_count()], HashSet::new());
     let (mut ended, mut states) = (vec![false; dfta.state_count()], Vec::new());
     // Larger trees go first, since they cover the rules of smaller ones.
     let mut rules: Vec<_> = dfta.rules().collect();
     rules.sort_by_cached_key(|rule| routes.access.size_over(rule.children, Measure::Nodes));
     for rule in rules.into_iter().rev() {
-        if covered[rule.id.index()] && (ended[rule.target.index()] || !dfta.is_accepting(rule.target)) {
+        if covered[rule.id.index()]
+            && (ended[rule.destination.index()] || !dfta.is_accepting(rule.destination))
+        {
             continue;
         }
-        let (context, tree) = (draft.grower.least_context(rule.target), draft.grower.rule_tree(rule.id));
+        let (context, tree) = (draft.grower.least_context(rule.destination), draft.grower.rule_tree(rule.id));
         let member = draft.add(context, tree, true)?;
         let forest = &draft.grower.forest;
         dfta.run_on(forest, &mut states);
@@ -51,7 +53,7 @@ pub fn representative(target: &Reference) -> Result<Sample, SampleError> {
         let mut stack = vec![member];
         while let Some(tree) = stack.pop() {
             let children: Vec<State> = forest.children(tree).iter().map(state).collect();
-            covered[dfta.find_side(forest.symbol(tree), &children).expect("it has a state").index()] = true;
+            covered[dfta.find_lhs(forest.symbol(tree), &children).expect("it has a state").index()] = true;
             stack.extend(forest.children(tree).iter().filter(|&&child| seen.insert(child)));
         }
     }
@@ -83,11 +85,11 @@ pub fn characteristic(target: &Reference) -> Result<Sample, SampleError> {
     let routes = Routes::new(dfta, Measure::Depth);
     let mut draft = Draft::new(dfta, &routes);
     let separators = Separators::new(dfta, &mut draft.grower)?;
-    check(dfta.rules().map(|rule| separators.of(Some(rule.target)).len()).sum(), MAX_TREES, "trees")?;
+    check(dfta.rules().map(|rule| separators.of(Some(rule.destination)).len()).sum(), MAX_TREES, "trees")?;
     // A state's separators start with the bare hole, and one accepts it, or it would be dead. That gives (a).
     for rule in dfta.rules() {
         let tree = draft.grower.rule_tree(rule.id);
-        for &(context, accepts) in separators.of(Some(rule.target)) {
+        for &(context, accepts) in separators.of(Some(rule.destination)) {
             draft.add(context, tree, accepts)?;
         }
     }

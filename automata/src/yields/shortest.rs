@@ -141,7 +141,7 @@ impl<'a> Search<'a> {
 
     /// Queues a rule over the picked trees, as soon as they are all found.
     fn offer(&mut self, rule: usize, picks: Vec<usize>) {
-        let Rule { symbol, children, target, .. } = self.rules[rule];
+        let Rule { symbol, children, destination: target, .. } = self.rules[rule];
         let picked = || children.iter().zip(&picks).map(|(child, &pick)| self.found[child.index()].get(pick));
         if self.is_full(target) {
             return;
@@ -172,7 +172,7 @@ impl<'a> Search<'a> {
 
     /// Takes the least candidate, offers those that follow it, and gives its yield if its tree is accepted.
     fn take(&mut self, candidate: Candidate) -> Option<Vec<u32>> {
-        let Rule { symbol, children, target, .. } = self.rules[candidate.rule];
+        let Rule { symbol, children, destination: target, .. } = self.rules[candidate.rule];
         // Raising only the last raised pick and those after it reaches each combination once.
         for position in candidate.picks.iter().rposition(|&pick| pick > 0).unwrap_or(0)..children.len() {
             let mut picks = candidate.picks.clone();

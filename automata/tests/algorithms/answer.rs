@@ -45,7 +45,7 @@ fn symbols_with_too_many_tuples_for_a_table_are_answered_too() {
         if let Some(children) =
             rule.children.iter().map(|child| reaching[child.index()]).collect::<Option<Vec<_>>>()
         {
-            reaching[rule.target.index()].get_or_insert(forest.add(rule.symbol, &children));
+            reaching[rule.destination.index()].get_or_insert(forest.add(rule.symbol, &children));
         }
     }
     let trees: Vec<Tree> = forest.trees().collect();

@@ -103,7 +103,9 @@ fn changes_turn_any_earlier_automaton_into_the_later_one() {
             );
             copy.apply(&changes);
             assert!(later.states().all(|state| later.is_accepting(state) == copy.is_accepting(state)));
-            assert!(later.rules().all(|rule| copy.step(rule.symbol, rule.children) == Some(rule.target)));
+            assert!(
+                later.rules().all(|rule| copy.step(rule.symbol, rule.children) == Some(rule.destination))
+            );
             assert_eq!(later.rule_count(), copy.rule_count());
         }
     });
@@ -190,7 +192,7 @@ fn merged_states_at_rank_twelve_are_not_enumerated() {
     let mut merged = Dfta::new(target.alphabet().clone());
     let [leaves, root] = [false, true].map(|accepting| merged.add_state(accepting));
     for leaf in target.rules().filter(|rule| rule.children.is_empty()) {
-        merged.set(leaf.symbol, &[], if target.is_accepting(leaf.target) { root } else { leaves });
+        merged.set(leaf.symbol, &[], if target.is_accepting(leaf.destination) { root } else { leaves });
     }
     merged.set(Symbol(20), &[leaves; 12], root);
     assert_real(&target, &merged, &compare(&target, &merged).unwrap().unwrap());

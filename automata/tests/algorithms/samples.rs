@@ -109,9 +109,11 @@ fn a_characteristic_sample_meets_both_conditions() {
             let kernel = sample.forest.add(rule.symbol, &children);
             let around: Vec<_> = cuts.iter().filter(|cut| cut.1 == kernel).collect();
             assert!(
-                around.iter().any(|cut| cut.2 && (cut.0 == Context::HOLE || !dfta.is_accepting(rule.target)))
+                around
+                    .iter()
+                    .any(|cut| cut.2 && (cut.0 == Context::HOLE || !dfta.is_accepting(rule.destination)))
             );
-            for other in dfta.states().filter(|&other| other != rule.target) {
+            for other in dfta.states().filter(|&other| other != rule.destination) {
                 assert!(around.iter().any(|cut| cuts.contains(&(cut.0, least[&Some(other)], !cut.2))));
             }
         }

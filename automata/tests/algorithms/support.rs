@@ -70,7 +70,7 @@ pub fn shuffled(dfta: &Dfta, rng: &mut Random) -> Dfta {
     rules.shuffle(rng);
     for rule in rules {
         let children: Vec<State> = rule.children.iter().map(|child| numbers[child.index()]).collect();
-        copy.set(rule.symbol, &children, numbers[rule.target.index()]);
+        copy.set(rule.symbol, &children, numbers[rule.destination.index()]);
     }
     copy
 }

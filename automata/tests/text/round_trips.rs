@@ -38,7 +38,7 @@ fn automata() -> impl Iterator<Item = Dfta> {
         let mut dfta = Dfta::new(alphabet);
         let fixed = [None, None, None, Some(false), Some(true)][rng.random_range(0..5)];
         plain.states().for_each(|state| _ = dfta.add_state(fixed.unwrap_or(plain.is_accepting(state))));
-        plain.rules().for_each(|rule| _ = dfta.set(rule.symbol, rule.children, rule.target));
+        plain.rules().for_each(|rule| _ = dfta.set(rule.symbol, rule.children, rule.destination));
         dfta.minimise()
     })
 }

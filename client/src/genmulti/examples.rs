@@ -29,7 +29,7 @@ impl Examples {
     /// in common, and so no error either.
     pub fn prevent(&mut self, table: &mut Table, most: usize) -> Vec<(Query, bool)> {
         for row in table.take_retargeted() {
-            let (symbol, children) = table.hypothesis().side(row);
+            let (symbol, children) = table.hypothesis().lhs(row);
             if let Some(side) = self.sides.find(symbol, children) {
                 self.suspects.extend(self.readers[side].drain(..).map(|example| example as usize));
             }
@@ -42,7 +42,7 @@ impl Examples {
             let mut read = Vec::new();
             let accepted = Run::current(table).watch(query, &mut |symbol, children| {
                 // A RED row keeps its target for good.
-                if !table.hypothesis().find_side(symbol, children).is_some_and(|row| table.is_red(row)) {
+                if !table.hypothesis().find_lhs(symbol, children).is_some_and(|row| table.is_red(row)) {
                     read.push(self.sides.intern(symbol, children));
                 }
             });

@@ -167,11 +167,11 @@ fn inconsistency(table: &mut Table) -> Option<Context> {
     // The row of a RED tree leads to the first state that has its cells.
     let first_alike = |state: State| table.target(table.red_row(state)).filter(|&first| first != state);
     let (row, hole, column) = table.rows().find_map(|row| {
-        let (symbol, children) = hypothesis.side(row);
+        let (symbol, children) = hypothesis.lhs(row);
         children.iter().enumerate().find_map(|(hole, &child)| {
             let mut others = children.to_vec();
             others[hole] = first_alike(child)?;
-            let other = hypothesis.find_side(symbol, &others)?;
+            let other = hypothesis.find_lhs(symbol, &others)?;
             let column = table.columns().find(|&c| table.cell((row, c)) != table.cell((other, c)))?;
             Some((row, hole, column))
         })

@@ -85,7 +85,7 @@ impl Table {
 
     /// The row of `symbol` over these states. A new one leads to the dead state until it is given a target.
     pub fn add_row(&mut self, symbol: Symbol, children: &[State]) -> Row {
-        if let Some(row) = self.hypothesis.find_side(symbol, children) {
+        if let Some(row) = self.hypothesis.find_lhs(symbol, children) {
             return row;
         }
         let trees: Vec<Tree> = children.iter().map(|&child| self.red_tree(child)).collect();
@@ -160,12 +160,12 @@ impl Table {
     }
 
     pub fn target(&self, row: Row) -> Option<State> {
-        self.hypothesis.rule(row).map(|rule| rule.target)
+        self.hypothesis.rule(row).map(|rule| rule.destination)
     }
 
     pub fn set_target(&mut self, row: Row, target: Option<State>) {
         if self.target(row) != target {
-            let (symbol, children) = self.hypothesis.side(row);
+            let (symbol, children) = self.hypothesis.lhs(row);
             self.hypothesis.set(symbol, children.to_vec().as_slice(), target);
             self.retargeted.push(row);
         }

@@ -32,7 +32,7 @@ pub(super) async fn answer(
     let mut held = on.call.service.hypotheses.take(on.run.id);
     let response = settle(&mut on, request.hypotheses, &mut held).await;
     // A left-hand side that is removed still takes memory, so a hypothesis that has shed too many is let go.
-    let worth_holding = |held: &Held| held.comparison.hypothesis().side_count() <= 2 * HYPOTHESIS_TRANSITIONS;
+    let worth_holding = |held: &Held| held.comparison.hypothesis().lhs_count() <= 2 * HYPOTHESIS_TRANSITIONS;
     let is_over = response.as_ref().is_ok_and(|response| solves(&response.verdicts));
     if let Some(held) = held.filter(|held| worth_holding(held) && !is_over) {
         let bytes = held.comparison.footprint();
@@ -85,7 +85,7 @@ async fn settle(
 }
 
 fn load(reference: &Reference, drafts: &[Draft], base: Option<&Held>) -> Load {
-    let held = base.map(|held| held.comparison.hypothesis().side_count()).unwrap_or_default();
+    let held = base.map(|held| held.comparison.hypothesis().lhs_count()).unwrap_or_default();
     let hypotheses: usize =
         drafts.iter().map(|draft| held + draft.changes.states + draft.changes.rules.len()).sum();
     Load::heavy_if((reference.dfta().rule_count() + 1).saturating_mul(hypotheses + 1) > LIGHT_PRODUCT)

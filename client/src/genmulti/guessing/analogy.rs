@@ -101,7 +101,7 @@ impl Analogy {
         }
         for (position, child) in children() {
             let others = [&rule.children[..position], &rule.children[position + 1..]].concat();
-            let surrounding = self.surroundings.intern((rule.symbol, position, rule.target), &others);
+            let surrounding = self.surroundings.intern((rule.symbol, position, rule.destination), &others);
             self.occupants.resize(self.surroundings.len(), child);
             let previous = std::mem::replace(&mut self.occupants[surrounding], child);
             if previous != child {
@@ -158,7 +158,7 @@ impl Analogy {
 
     /// Each part of a row, with each part that could stand in for it.
     fn swaps<'a>(&'a self, hypothesis: &'a Dfta, row: Row) -> impl Iterator<Item = Swap> + 'a {
-        let (symbol, children) = hypothesis.side(row);
+        let (symbol, children) = hypothesis.lhs(row);
         let alphabet = hypothesis.alphabet();
         let symbols = alphabet
             .symbols()
@@ -179,7 +179,7 @@ impl Analogy {
         let uses = self.uses.get(&swap.from).into_iter().flatten().rev().filter(|&&(row, _)| row != except);
         let (mut same, mut different) = (0.0, 0.0);
         for &(row, position) in uses.take(COMPARED) {
-            let target = |row| hypothesis.rule(row).map(|rule| rule.target);
+            let target = |row| hypothesis.rule(row).map(|rule| rule.destination);
             let other = Swap { position, ..swap }.find(hypothesis, row);
             match other.filter(|&other| target(other) == target(row)) {
                 Some(other) => same += f64::from(self.confirmed.contains(other.index())),
@@ -198,7 +198,7 @@ impl Swap {
 
     /// A row's left-hand side after the swap.
     fn side(self, hypothesis: &Dfta, row: Row) -> (Symbol, SmallVec<[State; 16]>) {
-        let (mut symbol, children) = hypothesis.side(row);
+        let (mut symbol, children) = hypothesis.lhs(row);
         let mut children = SmallVec::from_slice(children);
         match self.to {
             Part::Symbol(other) => symbol = other,
@@ -209,6 +209,6 @@ impl Swap {
 
     fn find(self, hypothesis: &Dfta, row: Row) -> Option<Row> {
         let (symbol, children) = self.side(hypothesis, row);
-        hypothesis.find_side(symbol, &children)
+        hypothesis.find_lhs(symbol, &children)
     }
 }

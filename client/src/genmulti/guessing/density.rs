@@ -49,12 +49,12 @@ impl Density {
 
     /// The chance that a row is live, judged by its symbol alone.
     pub fn of(&self, table: &Table, row: Row) -> f64 {
-        self.symbols[table.hypothesis().side(row).0.index()].density
+        self.symbols[table.hypothesis().lhs(row).0.index()].density
     }
 
     /// Takes in a row's target.
     pub fn note(&mut self, table: &Table, row: Row) {
-        let (symbol, children) = table.hypothesis().side(row);
+        let (symbol, children) = table.hypothesis().lhs(row);
         let (live, guessed) = (table.is_live(row), !table.is_live(row) && table.target(row).is_some());
         self.noted.resize(table.rows().len(), (false, false));
         let before = std::mem::replace(&mut self.noted[row.index()], (live, guessed));

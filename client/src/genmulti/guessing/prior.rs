@@ -101,7 +101,7 @@ impl Prior {
     /// The states that the experts name, with weights that each expert scales in its own way.
     fn hints(&self, table: &Table, row: Row, votes: &[Vote]) -> Vec<(Expert, State, f64)> {
         let mut hints = Vec::with_capacity(4 * TALLY_LENGTH);
-        hints.extend(table.hypothesis().side(row).1.iter().map(|&child| (Expert::Child, child, 1.0)));
+        hints.extend(table.hypothesis().lhs(row).1.iter().map(|&child| (Expert::Child, child, 1.0)));
         for (expert, key) in keys(table, row) {
             let Some(tally) = self.keys.find(expert, &key).map(|number| &self.tallies[number]) else {
                 continue;
@@ -177,7 +177,7 @@ impl Prior {
 
 /// The keys of the tallies that a row belongs to.
 fn keys(table: &Table, row: Row) -> impl Iterator<Item = (Expert, SmallVec<[u32; 16]>)> {
-    let (symbol, children) = table.hypothesis().side(row);
+    let (symbol, children) = table.hypothesis().lhs(row);
     let arguments = children.iter().map(|child| child.0);
     let places = (0..).zip(arguments.clone()).filter(|_| children.len() > 1);
     [

@@ -130,7 +130,7 @@ impl Tester {
             let Some(&(row, position)) = map.ways[state.index()].choose(&mut self.random) else { break };
             let rule = table.hypothesis().rule(row).expect("ways are live");
             let (symbol, mut children) = (rule.symbol, table.forest.children(table.tree(row)).to_vec());
-            (state, children[position]) = (rule.target, tree);
+            (state, children[position]) = (rule.destination, tree);
             tree = table.forest.add(symbol, &children);
         }
         table.forest.plug(table.context(marks.accepting(state)), tree)
