@@ -9,7 +9,8 @@ use testcontainers::runners::AsyncRunner;
 #[tokio::test]
 #[ignore = "needs Docker and the images of tests/containers/run.sh"]
 async fn a_test_gets_a_teacher_with_a_target_of_its_own() -> anyhow::Result<()> {
-    let container = crate::docker::image("ARBORACLE_IMAGE", "arboracle")
+    let image = crate::docker::image("ARBORACLE_IMAGE", "arboracle");
+    let container = image
         .with_wait_for(WaitFor::message_on_stdout("listening on"))
         .with_cmd(["serve", "--anonymous", "--targets", "/targets"])
         .with_copy_to("/targets/even.fta", b"accepting: E; a -> E; g(E) -> O; g(O) -> E".to_vec())

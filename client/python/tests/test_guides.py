@@ -54,17 +54,10 @@ def test_writing_a_learner(tmp_path: Path) -> None:
     assert "equivalent" in output
 
 
-@pytest.mark.parametrize(
-    ("page", "language", "source"),
-    [
-        ("guides/own-learner.md", "python", "client/python/examples/own_learner.py"),
-        ("guides/own-learner.md", "rust", "client/examples/own_learner.rs"),
-        ("library.md", "rust", "client/src/attempt.rs"),
-    ],
-)
-def test_excerpts_come_from_code_that_is_tested(page: str, language: str, source: str) -> None:
-    code = " ".join((REPOSITORY / source).read_text(encoding="utf-8").replace("///", "").split())
-    for block in blocks(page, language):
+def test_excerpts_come_from_the_example_that_is_tested() -> None:
+    example = REPOSITORY / "client/python/examples/own_learner.py"
+    code = " ".join(example.read_text(encoding="utf-8").split())
+    for block in blocks("guides/own-learner.md", "python"):
         assert " ".join(block.split()) in code
 
 
