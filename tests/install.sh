@@ -3,7 +3,7 @@
 # Each must then work from an empty folder.
 set -euo pipefail
 source=$(realpath "$(dirname "$0")/..")
-target=${CARGO_TARGET_DIR:-$source/target}
+target=$(realpath "${CARGO_TARGET_DIR:-$source/target}")
 scratch=$(mktemp -d)
 server=
 trap '[ -z "$server" ] || kill "$server"; rm -rf "$scratch"' EXIT
@@ -17,9 +17,7 @@ pip install "$scratch"/arboracle-*.whl
 check() {
     local root=$scratch/$1
     shift
-    # The dependencies' builds are reused. Ours must go, or Cargo would take them for those of the other source.
-    cargo clean --quiet --release --workspace --manifest-path "$source/Cargo.toml" --target-dir "$target"
-    cargo install --quiet --locked --root "$root" --target-dir "$target" "$@"
+    cargo install --quiet --locked --root "$root" "$@"
     mkdir "$root/empty"
     cd "$root/empty"
     "$root/bin/arboracle" learn copy | grep 'outcome *equivalent'
@@ -46,6 +44,14 @@ PYTHON
     server=
 }
 
-check from-git --git "file://$source" --rev "$(git -C "$source" rev-parse HEAD)" arboracle
-check from-path --path "$source"
+check from-path --path "$source" --target-dir "$target"
+
+# Cargo would mistake the builds of this folder's crates for those of the commit. So the commit is built in a copy of
+# the build folder that keeps only the dependencies, and without optimising, which the first check has covered.
+mkdir "$scratch/target"
+cp -a "$target/CACHEDIR.TAG" "$target/release" "$scratch/target"
+cargo clean --quiet --release --workspace --manifest-path "$source/Cargo.toml" --target-dir "$scratch/target"
+unoptimised=(--config=profile.release.package.arboracle{,-automata,-client,-proto,-server}.opt-level=0)
+check from-git --git "file://$source" --rev "$(git -C "$source" rev-parse HEAD)" arboracle \
+    --target-dir "$scratch/target" "${unoptimised[@]}"
 echo "both binaries and the wheel work"
