@@ -8,7 +8,7 @@ use arboracle_proto::v1;
 use arboracle_server::{Config, Offer, Server, bundled};
 use clap::ValueEnum;
 
-/// What the host of a remote teacher would decide.
+/// The embedded teacher's prices, policy and budget. For a remote teacher, its host sets these.
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Embedded teacher")]
 pub struct Terms {
@@ -48,7 +48,8 @@ impl Terms {
         self.seed.unwrap_or_default()
     }
 
-    /// Checks the options where no teacher is embedded. Someone who sets a budget must not spend more unawares.
+    /// Refuses these options where there is no embedded teacher. If `--budget` were ignored, a run could cost more
+    /// than its user allowed.
     pub fn check_unused(self) -> anyhow::Result<()> {
         if self.budget.is_some() || self.policy.is_some() || self.seed.is_some() {
             bail!("--budget, --policy and --seed need the embedded teacher: a TARGET, and no --server");
@@ -60,7 +61,7 @@ impl Terms {
     }
 }
 
-/// The bundled target with this name or else the file with it, where `-` is standard input.
+/// The bundled target with this name or, if there is none, the file at this path. `-` is standard input.
 pub fn offer(target: &str) -> anyhow::Result<Offer> {
     if let Some(offer) = bundled::offer(target) {
         return Ok(offer);

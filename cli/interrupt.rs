@@ -7,12 +7,13 @@ use tokio::sync::oneshot;
 
 /// What a shell reports for a process that Ctrl-C killed.
 const KILLED: i32 = 130;
-/// A signal this soon after the first is the same one: `timeout` sends it to the process and again to its group.
+/// A signal that comes this soon after the first does not count as a second one. The `timeout` command, for
+/// example, sends its signal twice: to the process and to the process's group.
 const ECHO: Duration = Duration::from_millis(300);
 
-/// Takes over Ctrl-C, and gives a future that the first one makes ready.
+/// Starts to handle Ctrl-C, and returns a future that is ready after the first one.
 ///
-/// A thread of its own listens, since a learner may compute for long without giving its runtime a turn.
+/// It listens on a separate thread, because a learner may compute for a long time without yielding to its runtime.
 pub fn first() -> io::Result<impl Future<Output = ()>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let mut signals = {

@@ -102,7 +102,7 @@ fn main() -> ExitCode {
     match cli.logging.start().and_then(|()| cli.command.run()) {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) => {
-            // With stderr closed, the status is all that is left to report with.
+            // If stderr is closed, the exit status still reports the failure.
             let _ = writeln!(std::io::stderr(), "error: {error:#}");
             ExitCode::from(2)
         }

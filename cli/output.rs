@@ -1,4 +1,4 @@
-//! Results, which go to stdout. `println!` would panic once a reader such as `head` has left.
+//! Printing results to stdout. `println!` is not used, since it panics when a reader such as `head` closes the pipe.
 
 use std::fmt::Display;
 use std::io::{BufWriter, ErrorKind, Write};
@@ -20,14 +20,14 @@ pub fn line(line: impl Display) -> anyhow::Result<()> {
     text(format_args!("{line}\n"))
 }
 
-/// Prints a line for people on stderr. If that is closed, there is nobody to tell.
+/// Prints a line for people on stderr. A write error is ignored, since there is nowhere left to report it.
 pub fn note(line: impl Display) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 /// Lines up rows of cells in columns, without a final line end.
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
-    // Cells may hold other people's text, which must not steer the terminal.
+    // Cells may hold other people's text, and a terminal would obey the control characters in it.
     let rows: Vec<_> =
         rows.into_iter().map(|row| row.map(|cell| cell.replace(char::is_control, " "))).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);

@@ -13,7 +13,7 @@ use clap::{Args, FromArgMatches};
 use crate::embedded::{self, Terms};
 use crate::generate::{self, Size};
 
-/// Generated targets of one size, named by the text that gave it.
+/// Generated targets of one size. Their name is the value of `--family`.
 #[derive(Clone)]
 pub struct Family {
     name: String,
@@ -34,7 +34,8 @@ impl Family {
     }
 }
 
-/// Each run gets an embedded teacher of its own, so that no run profits from another's tables.
+/// Targets for teachers inside the process. Each run gets a new teacher, so that no run is faster for what
+/// an earlier one left in the teacher's caches.
 pub struct Embedded<'a> {
     offers: Vec<Offer>,
     families: &'a [Family],
@@ -74,7 +75,7 @@ impl Host for Embedded<'_> {
     }
 }
 
-/// Some targets of a server. Its own seeds hold, so more seeds only repeat the runs.
+/// Some targets of a server. The server chooses their seeds, so `--seeds` only repeats the same runs.
 pub struct Hosted {
     connection: Connection,
     targets: Vec<Target>,

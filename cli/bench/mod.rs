@@ -75,6 +75,13 @@ pub struct Args {
     ranked: bool,
 }
 
+/// The rows of this benchmark, without those that other benchmarks left in the same folder.
+struct Gathered {
+    results: Results,
+    /// False if Ctrl-C left some runs out.
+    is_complete: bool,
+}
+
 fn parse_seconds(text: &str) -> anyhow::Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }
@@ -106,12 +113,12 @@ impl Args {
             timeout: self.timeout,
             ranked: self.ranked,
         };
-        let (results, is_whole) = self.gather(&bench, host)?;
+        let Gathered { results, is_complete } = self.gather(&bench, host)?;
         let summary = summarise(&results, &self.algorithm, baseline);
         if let Some(folder) = &self.out {
             save::replace(&folder.join("summary.json"), &(serde_json::to_string_pretty(&summary)? + "\n"))?;
-            for (name, svg) in plots::all(&results, &self.algorithm, baseline)? {
-                save::replace(&folder.join(name), &svg)?;
+            for picture in plots::all(&results, &self.algorithm, baseline)? {
+                save::replace(&folder.join(picture.file), &picture.svg)?;
             }
         }
         let json = serde_json::json!({ "runs": Vec::from_iter(results.rows()), "summary": summary });
@@ -121,14 +128,14 @@ impl Args {
         if self.baseline.is_some() && !unknown.is_empty() {
             output::note(format!("The baseline has no row for {unknown:?}."));
         }
-        if !is_whole {
+        if !is_complete {
             output::note("Interrupted: some runs are missing.");
         }
-        Ok(Exit::negative_unless(is_whole && results.rows().all(Row::is_solved)))
+        Ok(Exit::negative_unless(is_complete && results.rows().all(Row::is_solved)))
     }
 
-    /// Makes the runs and keeps the file up to date. It gives this benchmark's rows, and whether all are there.
-    fn gather(&self, bench: &Bench, host: &impl Host) -> anyhow::Result<(Results, bool)> {
+    /// Makes the runs, and saves the finished ones to `runs.csv` about once a second.
+    fn gather(&self, bench: &Bench, host: &impl Host) -> anyhow::Result<Gathered> {
         let earlier = self.earlier()?;
         let (mut all, mut results) = (earlier.clone(), Results::default());
         self.save(&all)?;
@@ -161,7 +168,7 @@ impl Args {
             self.save(&all)?;
             runner.join().map_err(|_| anyhow!("a run crashed"))?.map_err(anyhow::Error::from_boxed)
         })?;
-        Ok((results, Some(bar.position()) == bar.length()))
+        Ok(Gathered { results, is_complete: Some(bar.position()) == bar.length() })
     }
 
     fn earlier(&self) -> anyhow::Result<Results> {

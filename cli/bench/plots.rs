@@ -13,6 +13,19 @@ const PEER_COLOUR: RGBColor = RGBColor(110, 110, 110);
 
 type Point = (f64, f64);
 
+/// The dots of one learner, or of the best peers.
+struct Series {
+    name: &'static str,
+    style: ShapeStyle,
+    points: Vec<Point>,
+}
+
+/// A finished plot.
+pub struct Picture {
+    pub file: &'static str,
+    pub svg: String,
+}
+
 struct Plot {
     file: &'static str,
     axes: [&'static str; 2],
@@ -41,33 +54,26 @@ const PLOTS: [Plot; 3] = [
     },
 ];
 
-/// Each plot's file name and SVG text.
-pub fn all(
-    results: &Results,
-    algorithms: &[Algorithm],
-    baseline: &Baseline,
-) -> anyhow::Result<Vec<(&'static str, String)>> {
+pub fn all(results: &Results, algorithms: &[Algorithm], baseline: &Baseline) -> anyhow::Result<Vec<Picture>> {
     let solved = results.rows().filter(|row| row.is_solved());
     let draw = |plot: &Plot| {
         let peers = solved.clone().filter_map(|row| (plot.peers)(row, baseline.peer(&row.target)?));
-        let mut series = vec![("best peer", PEER_COLOUR.stroke_width(1), peers.collect())];
+        let mut series =
+            vec![Series { name: "best peer", style: PEER_COLOUR.stroke_width(1), points: peers.collect() }];
         for (algorithm, colour) in algorithms.iter().zip(COLOURS.iter().cycle()) {
             let rows = solved.clone().filter(|row| row.algorithm == algorithm.name());
-            series.push((algorithm.name(), colour.mix(0.8).filled(), rows.map(plot.ours).collect()));
+            let points = rows.map(plot.ours).collect();
+            series.push(Series { name: algorithm.name(), style: colour.mix(0.8).filled(), points });
         }
         let mut svg = String::new();
         scatter(&mut svg, plot.axes, &series)?;
-        Ok((plot.file, svg))
+        Ok(Picture { file: plot.file, svg })
     };
     PLOTS.iter().map(draw).collect()
 }
 
-fn scatter(
-    svg: &mut String,
-    [x, y]: [&str; 2],
-    series: &[(&str, ShapeStyle, Vec<Point>)],
-) -> anyhow::Result<()> {
-    let points = series.iter().flat_map(|(_, _, points)| points);
+fn scatter(svg: &mut String, [x, y]: [&str; 2], series: &[Series]) -> anyhow::Result<()> {
+    let points = series.iter().flat_map(|series| &series.points);
     let (across, up) = (decades(points.clone().map(|point| point.0)), decades(points.map(|point| point.1)));
     let area = SVGBackend::with_string(svg, (960, 560)).into_drawing_area();
     area.fill(&WHITE)?;
@@ -81,7 +87,7 @@ fn scatter(
     let mut mesh = chart.configure_mesh();
     mesh.x_desc(x).y_desc(y).label_style(font).x_label_formatter(&number).y_label_formatter(&number);
     mesh.max_light_lines(0).draw()?;
-    for &(name, style, ref points) in series.iter().filter(|(_, _, points)| !points.is_empty()) {
+    for &Series { name, style, ref points } in series.iter().filter(|series| !series.points.is_empty()) {
         let dots = points.iter().map(|&point| Circle::new(point, 4, style));
         chart.draw_series(dots)?.label(name).legend(move |(x, y)| Circle::new((x + 10, y), 4, style));
     }
@@ -94,7 +100,7 @@ fn count(count: u64) -> f64 {
     count.max(1) as f64
 }
 
-/// The whole powers of ten around some positive values.
+/// The narrowest range from one power of ten to another that holds these positive values.
 fn decades(values: impl Iterator<Item = f64> + Clone) -> Range<f64> {
     let exponents = values.map(|value| value.log10().floor());
     let [least, most] = [f64::min, f64::max].map(|choose| exponents.clone().reduce(choose).unwrap_or(0.0));

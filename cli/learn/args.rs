@@ -152,7 +152,7 @@ impl Learner {
             attempt.settings.merge = Order::Evidence;
         }
         if self.trace {
-            // If stdout cannot be written, printing the result reports that.
+            // A write error is ignored here, since printing the result will meet and report the same one.
             attempt.settings.trace =
                 Trace::to(move |step| if style.json { output::note(step) } else { drop(output::line(step)) });
         }

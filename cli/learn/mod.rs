@@ -21,7 +21,7 @@ use crate::save::Destination;
 use crate::{Exit, embedded, interrupt, output};
 
 impl Args {
-    // One thread for the learner and the embedded teacher: they take turns, and waking another core costs more.
+    // The learner and the embedded teacher take turns, so one thread is faster than waking a second for each query.
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<Exit> {
         self.learner.check(self.target.is_some())?;
@@ -130,7 +130,7 @@ impl Args {
         Ok(Some(file))
     }
 
-    /// Writes the automaton and prints the report. An automaton that cannot be written is printed instead.
+    /// Writes the automaton and prints the report. If writing fails, the automaton goes to standard error.
     fn deliver(&self, report: &Report, out: Option<&Destination>) -> anyhow::Result<()> {
         let written = out.map_or(Ok(()), |out| out.write(&report.automaton));
         if written.is_err() {

@@ -10,7 +10,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressState, Progress
 
 const REDRAW: Duration = Duration::from_millis(100);
 
-/// Redraws on a thread of its own, so the counts move within a long round too. It vanishes when dropped.
+/// The bar is redrawn by a separate thread, so its counts also move during a long round. Dropping it erases it.
 pub struct Progress(ProgressBar);
 
 impl Progress {
@@ -33,7 +33,7 @@ impl Progress {
     }
 }
 
-/// The counts and, since only a budget gives a run a known length, a bar of what is spent.
+/// The counts so far. If the run has a budget, a bar shows how much of it is spent.
 fn charges(session: &Session) -> String {
     const WIDTH: u128 = 20;
     let counts = session.counts();

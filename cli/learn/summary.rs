@@ -6,8 +6,9 @@ use indicatif::HumanCount;
 
 use crate::output;
 
-/// The most yields shown, and the characters after which no further one is.
+/// The most yields that are shown.
 const YIELDS: usize = 6;
+/// No further yield is shown once those before it have this many characters.
 const YIELDS_WIDTH: usize = 60;
 
 pub fn summary(report: &Report, has_teacher: bool) -> String {
