@@ -19,15 +19,22 @@ pub struct Destination {
 }
 
 /// Reads the value of a `--format` option.
-pub fn parse_format(name: &str) -> Result<Format, &'static str> {
-    Format::from_name(name).ok_or("the formats are fta, timbuk, dot and json")
+pub fn parse_format(name: &str) -> Result<Format, String> {
+    Format::from_name(name).ok_or_else(|| format!("the formats are {}", format_list("", "and")))
+}
+
+/// The names of all formats as prose, each with a prefix.
+fn format_list(prefix: &str, conjunction: &str) -> String {
+    let mut names: Vec<String> = Format::names().map(|name| format!("{prefix}{name}")).collect();
+    let last = names.pop().unwrap_or_default();
+    format!("{} {conjunction} {last}", names.join(", "))
 }
 
 impl Destination {
     /// Without a `format` the extension decides, and standard output gets `.fta`.
     pub fn new(path: &Path, format: Option<Format>) -> anyhow::Result<Self> {
         let format = format.or(Format::from_path(path)).or((path == "-").then_some(Format::Fta));
-        let unknown = || format!("{}: the name must end in .fta, .timbuk, .dot or .json", path.display());
+        let unknown = || format!("{}: the name must end in {}", path.display(), format_list(".", "or"));
         Ok(Self { path: path.to_owned(), format: format.with_context(unknown)? })
     }
 

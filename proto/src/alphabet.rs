@@ -6,7 +6,7 @@ use crate::{WireError, v1};
 
 impl From<&Alphabet> for v1::Alphabet {
     fn from(alphabet: &Alphabet) -> Self {
-        let symbols = alphabet.symbols().map(|symbol| alphabet.label(symbol).into());
+        let symbols = alphabet.labels().iter().map(v1::Symbol::from);
         Self { dimension: alphabet.dimension().into(), symbols: symbols.collect() }
     }
 }
@@ -26,16 +26,9 @@ impl TryFrom<v1::Alphabet> for Alphabet {
     type Error = WireError;
 
     fn try_from(wire: v1::Alphabet) -> Result<Self, WireError> {
-        let dimension = Self::check_dimension(wire.dimension.into()).ok();
-        let mut alphabet = Self::new(dimension.ok_or(WireError::Dimension(wire.dimension))?);
-        for (number, symbol) in wire.symbols.into_iter().enumerate() {
-            let fault = |fault: String| WireError::Symbol { symbol: number, fault };
-            let symbol = alphabet.try_add(label(symbol).map_err(fault)?);
-            if symbol.map_err(|error| fault(format!("does not fit: {error}")))?.index() != number {
-                return Err(fault("repeats another, or stands in the place of the start leaf".into()));
-            }
-        }
-        Ok(alphabet)
+        let label = |(symbol, wire)| label(wire).map_err(|fault| WireError::Symbol { symbol, fault });
+        let labels: Vec<Label> = wire.symbols.into_iter().enumerate().map(label).collect::<Result<_, _>>()?;
+        Ok(Self::from_labels(wire.dimension, labels)?)
     }
 }
 
@@ -64,6 +57,6 @@ mod tests {
     fn a_repeated_symbol_is_refused() {
         let mut wire = v1::Alphabet::from(&Alphabet::words(["a"]));
         wire.symbols.push(wire.symbols[1].clone());
-        assert!(matches!(Alphabet::try_from(wire), Err(WireError::Symbol { symbol: 2, .. })));
+        assert_eq!(Alphabet::try_from(wire).unwrap_err().to_string(), "symbol `a` is listed twice");
     }
 }

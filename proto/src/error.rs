@@ -1,6 +1,6 @@
 //! What can be wrong with a message.
 
-use arboracle_automata::BatchError;
+use arboracle_automata::{AlphabetError, BatchError};
 
 /// Why a message does not stand for what it should.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -9,8 +9,8 @@ use arboracle_automata::BatchError;
 pub enum WireError {
     #[error(transparent)]
     Forest(#[from] BatchError),
-    #[error("an alphabet cannot have dimension {0}")]
-    Dimension(u32),
+    #[error(transparent)]
+    Alphabet(#[from] AlphabetError),
     #[error("symbol {symbol} of the alphabet {fault}")]
     Symbol { symbol: usize, fault: String },
     #[error("{bytes} bytes do not hold exactly {answers} answers")]

@@ -64,14 +64,8 @@ pub(crate) fn language_hash(minimal: &Dfta) -> blake3::Hash {
     let label = |symbol: Symbol| minimal.alphabet().label(symbol);
     let used: std::collections::BTreeSet<_> = minimal.rules().map(|rule| label(rule.symbol)).collect();
     let mut alphabet = Alphabet::new(minimal.alphabet().dimension());
-    let numbers: hashbrown::HashMap<_, _> =
-        used.into_iter().map(|used| (used, alphabet.add(used.clone()))).collect();
-    let mut renumbered = Dfta::new(alphabet);
-    for state in minimal.states() {
-        renumbered.add_state(minimal.is_accepting(state));
+    for label in used {
+        alphabet.add(label.clone());
     }
-    for rule in minimal.rules() {
-        renumbered.set(numbers[label(rule.symbol)], rule.children, rule.destination);
-    }
-    automaton_hash(&renumbered.minimise())
+    automaton_hash(&minimal.with_alphabet(alphabet).minimise())
 }

@@ -5,98 +5,70 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::error::{ErrorKind, FormatError, Place, Result};
-use crate::{Alphabet, Dfta, Nfta, State, Symbol};
+use super::text::{ErrorKind, FormatError, Place, Result};
+use crate::automaton::{Dfta, Nfta, State};
+use crate::tree::{Alphabet, Label, Symbol};
 
 pub(super) struct Draft<'a> {
-    pub alphabet: Arc<Alphabet>,
-    pub accepting: Vec<State>,
-    pub epsilons: Vec<(State, State)>,
+    pub nfta: Nfta,
     states: HashMap<Cow<'a, str>, State>,
-    rules: Vec<DraftRule>,
-    children: Vec<State>,
-}
-
-struct DraftRule {
-    symbol: Symbol,
-    target: State,
-    offset: usize,
+    /// Where each distinct rule first stands in the text.
+    offsets: Vec<usize>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(alphabet: impl Into<Arc<Alphabet>>) -> Self {
-        Self {
-            alphabet: alphabet.into(),
-            accepting: Vec::new(),
-            epsilons: Vec::new(),
-            states: HashMap::new(),
-            rules: Vec::new(),
-            children: Vec::new(),
-        }
+        Self { nfta: Nfta::new(alphabet), states: HashMap::new(), offsets: Vec::new() }
+    }
+
+    pub fn alphabet(&self) -> &Alphabet {
+        &self.nfta.alphabet
+    }
+
+    /// The symbol with this label, added if it is new.
+    pub fn symbol(&mut self, label: Label) -> Result<Symbol> {
+        Ok(Arc::make_mut(&mut self.nfta.alphabet).try_add(label)?)
     }
 
     /// The state with this name, added if it is new.
     pub fn state(&mut self, name: Cow<'a, str>) -> State {
-        let next = State::at(self.states.len());
-        *self.states.entry(name).or_insert(next)
+        *self.states.entry(name).or_insert_with(|| self.nfta.add_state(false))
     }
 
     pub fn find_state(&self, name: &str) -> Option<State> {
         self.states.get(name).copied()
     }
 
+    pub fn accept(&mut self, state: State) {
+        self.nfta.set_accepting(state, true);
+    }
+
     pub fn has_rules(&self) -> bool {
-        !self.rules.is_empty()
+        !self.offsets.is_empty()
     }
 
     /// Adds the rule that stands at `offset` in the text.
-    pub fn add_rule(&mut self, symbol: Symbol, children: &[State], target: State, offset: usize) {
-        self.children.extend_from_slice(children);
-        self.rules.push(DraftRule { symbol, target, offset });
-    }
-
-    fn rules(&self) -> impl Iterator<Item = (&DraftRule, &[State])> {
-        let mut rest = self.children.as_slice();
-        self.rules
-            .iter()
-            .map_while(move |rule| Some((rule, rest.split_off(..self.alphabet.rank(rule.symbol))?)))
+    pub fn add_rule(&mut self, symbol: Symbol, children: &[State], destination: State, offset: usize) {
+        self.nfta.add_rule(symbol, children, destination);
+        self.offsets.resize(self.nfta.rules.len(), offset);
     }
 
     /// The minimal automaton of the language.
     pub fn minimise(self) -> Result<Dfta> {
-        let mut nfta = Nfta::new(self.alphabet.clone());
-        for _ in 0..self.states.len() {
-            nfta.add_state(false);
-        }
-        self.accepting.iter().for_each(|&state| nfta.set_accepting(state, true));
-        self.rules().for_each(|(rule, children)| nfta.add_rule(rule.symbol, children, rule.target));
-        self.epsilons.iter().for_each(|&(from, to)| nfta.add_epsilon(from, to));
-        drop(self);
-        Ok(nfta.determinise().map_err(|error| FormatError::new(ErrorKind::Limit, error))?.minimise())
+        let explodes =
+            |limit| FormatError::new(ErrorKind::Limit, format!("determinising explodes: it passes {limit}"));
+        Ok(self.nfta.determinise().map_err(explodes)?.minimise())
     }
 
-    /// The automaton as `text` gives it, if no left-hand side has two targets.
+    /// The automaton as `text` gives it, if no left-hand side has two destinations.
     pub fn deterministic(self, text: &str) -> Result<Dfta> {
-        let mut dfta = Dfta::new(self.alphabet.clone());
-        for _ in 0..self.states.len() {
-            dfta.add_state(false);
-        }
-        self.accepting.iter().for_each(|&state| dfta.set_accepting(state, true));
-        let mut offsets = Vec::new();
-        for (rule, children) in self.rules() {
-            let earlier = dfta.step(rule.symbol, children);
-            let side = dfta.set(rule.symbol, children, rule.target);
-            if earlier.is_none() {
-                offsets.push(rule.offset);
-            } else if earlier != Some(rule.target) {
-                let Place { line, column } = Place::of(text, offsets[side.index()]);
-                let message = format!(
-                    "not deterministic: the rule at line {line}, column {column} has the same left-hand side \
-                     and another target"
-                );
-                return Err(FormatError::new(ErrorKind::Nondeterministic, message).at(text, rule.offset));
-            }
-        }
-        Ok(dfta)
+        self.nfta.rules_as_dfta().map_err(|[first, second]| {
+            let Place { line, column } = Place::of(text, self.offsets[first]);
+            let message = format!(
+                "not deterministic: the rule at line {line}, column {column} has the same left-hand side \
+                 and another target"
+            );
+            FormatError::new(ErrorKind::Nondeterministic, message).at(text, self.offsets[second])
+        })
     }
 }

@@ -4,12 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::draft::Draft;
-use super::error::{Result, excerpt};
-use super::item::{Item, read_dimension, skip_space};
-use super::name::EMPTY_WORD;
-use super::scanner::Scanner;
-use super::symbols::{Symbols, write_node, write_symbol};
-use crate::{Alphabet, Dfta, Label, State, Symbol};
+use super::term::{EMPTY_WORD, ParsedTerm, Symbols, read_dimension, skip_space, write_node, write_symbol};
+use super::text::{Result, Scanner, excerpt};
+use crate::automaton::{Dfta, State};
+use crate::tree::{Alphabet, Label, Symbol};
 
 /// The state that accepts where none is declared.
 const DEFAULT_ACCEPTING: &str = "F";
@@ -30,14 +28,14 @@ struct Reader<'a> {
     accepting: Option<Vec<(Cow<'a, str>, usize)>>,
 }
 
-/// Reads an automaton, over the given alphabet or else over its own.
-pub(super) fn read<'a>(scanner: Scanner<'a>, given: Option<&Arc<Alphabet>>) -> Result<Draft<'a>> {
-    let draft = match given {
-        Some(alphabet) => Draft::new(alphabet.clone()),
-        None => Draft::new(Alphabet::new(infer_dimension(scanner)?)),
-    };
+pub(super) fn read(scanner: Scanner<'_>) -> Result<Draft<'_>> {
+    read_over(scanner, Alphabet::new(infer_dimension(scanner)?).into(), false)
+}
+
+/// Reads an automaton over an alphabet, to which it may add unless `is_given`.
+pub(super) fn read_over(scanner: Scanner<'_>, alphabet: Arc<Alphabet>, is_given: bool) -> Result<Draft<'_>> {
     let mut reader =
-        Reader { scanner, draft, is_given: given.is_some(), is_declared: false, accepting: None };
+        Reader { scanner, draft: Draft::new(alphabet), is_given, is_declared: false, accepting: None };
     while let Some(statement) = next_statement(&mut reader.scanner)? {
         match statement {
             Statement::Dimension => reader.dimension()?,
@@ -94,9 +92,9 @@ fn infer_dimension(mut scanner: Scanner<'_>) -> Result<u8> {
             _ => {}
         }
         while next_entry(&mut scanner) {
-            let item = Item::read(&mut scanner, None)?;
-            least = least.max(item.least_dimension());
-            if let Some(dimension) = item.dimension {
+            let term = ParsedTerm::read(&mut scanner, None)?;
+            least = least.max(term.least_dimension());
+            if let Some(dimension) = term.dimension {
                 return Ok(dimension);
             } else if matches!(statement, Statement::Rule) {
                 if !eat_arrow(&mut scanner) {
@@ -112,7 +110,7 @@ fn infer_dimension(mut scanner: Scanner<'_>) -> Result<u8> {
 
 impl<'a> Reader<'a> {
     fn dimension(&mut self) -> Result<()> {
-        let (offset, known) = (self.scanner.offset, self.draft.alphabet.dimension());
+        let (offset, known) = (self.scanner.offset, self.draft.alphabet().dimension());
         if read_dimension(&mut self.scanner)? == known {
             return Ok(());
         }
@@ -126,7 +124,7 @@ impl<'a> Reader<'a> {
         }
         self.is_declared = true;
         while next_entry(&mut self.scanner) {
-            if self.draft.alphabet.dimension() == 1 {
+            if self.draft.alphabet().dimension() == 1 {
                 self.letter(self.is_given)?;
             } else if let Some(atom) = self.node(self.is_given)?.0.first_name(1) {
                 return Err(self.scanner.error_at(atom.offset, "a declared symbol has a dot for each child"));
@@ -146,26 +144,23 @@ impl<'a> Reader<'a> {
 
     fn rule(&mut self) -> Result<()> {
         let (offset, is_fixed) = (self.scanner.offset, self.is_given || self.is_declared);
-        let (symbol, children) = if self.draft.alphabet.dimension() == 1 {
-            self.word_side(is_fixed)?
-        } else {
-            self.side(is_fixed)?
-        };
+        let is_word = self.draft.alphabet().dimension() == 1;
+        let (symbol, children) = if is_word { self.word_lhs(is_fixed) } else { self.tree_lhs(is_fixed) }?;
         if !eat_arrow(&mut self.scanner) {
             return Err(self.scanner.expected("`->`"));
         }
-        let target = self.state()?;
-        self.draft.add_rule(symbol, &children, target, offset);
+        let destination = self.state()?;
+        self.draft.add_rule(symbol, &children, destination, offset);
         Ok(())
     }
 
     /// A symbol over states.
-    fn side(&mut self, is_fixed: bool) -> Result<(Symbol, Vec<State>)> {
-        let (item, symbol, children) = self.node(is_fixed)?;
+    fn tree_lhs(&mut self, is_fixed: bool) -> Result<(Symbol, Vec<State>)> {
+        let (term, symbol, children) = self.node(is_fixed)?;
         let mut states = Vec::with_capacity(children.len());
         for child in children {
-            let atom = item.nodes.value(child);
-            if !atom.marks.is_empty() || item.nodes.successor(child, item.least_dimension()).is_some() {
+            let atom = term.nodes.value(child);
+            if !atom.marks.is_empty() || term.nodes.successor(child, term.least_dimension()).is_some() {
                 let message = "the children in a rule are states, which have no marks and no children";
                 return Err(self.scanner.error_at(atom.offset, message));
             }
@@ -175,7 +170,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The empty word, or a state and the letter that follows it.
-    fn word_side(&mut self, is_fixed: bool) -> Result<(Symbol, Vec<State>)> {
+    fn word_lhs(&mut self, is_fixed: bool) -> Result<(Symbol, Vec<State>)> {
         let mut ahead = self.scanner;
         ahead.eat(EMPTY_WORD);
         if eat_arrow(&mut ahead) {
@@ -187,17 +182,17 @@ impl<'a> Reader<'a> {
         Ok((self.letter(is_fixed)?, vec![state]))
     }
 
-    fn node(&mut self, is_fixed: bool) -> Result<(Item<'a>, Symbol, Vec<usize>)> {
-        let item = Item::read(&mut self.scanner, Some(self.draft.alphabet.dimension()))?;
-        let mut symbols = Symbols::new(&mut self.draft.alphabet, is_fixed);
-        let (symbol, children) = symbols.resolve(self.scanner.text, &item, 0)?;
-        Ok((item, symbol, children))
+    fn node(&mut self, is_fixed: bool) -> Result<(ParsedTerm<'a>, Symbol, Vec<usize>)> {
+        let term = ParsedTerm::read(&mut self.scanner, Some(self.draft.alphabet().dimension()))?;
+        let mut symbols = Symbols::new(&mut self.draft.nfta.alphabet, is_fixed);
+        let (symbol, children) = symbols.resolve(self.scanner.text, &term, 0)?;
+        Ok((term, symbol, children))
     }
 
     fn letter(&mut self, is_fixed: bool) -> Result<Symbol> {
         let offset = self.scanner.offset;
         let label = Label::ranked(self.scanner.name("a letter, as in `P,a -> Q`")?, 1);
-        let symbol = Symbols::new(&mut self.draft.alphabet, is_fixed).find(label);
+        let symbol = Symbols::new(&mut self.draft.nfta.alphabet, is_fixed).find(label);
         symbol.map_err(|error| error.at(self.scanner.text, offset))
     }
 
@@ -207,44 +202,38 @@ impl<'a> Reader<'a> {
 
     fn finish(mut self) -> Result<Draft<'a>> {
         let Some(names) = self.accepting else {
-            let default = self.draft.find_state(DEFAULT_ACCEPTING);
-            self.draft.accepting.extend(default);
-            return match (default, self.draft.has_rules()) {
-                (None, true) => {
-                    Err(self.scanner.error("no state accepts: add `accepting: …` or a state `F`"))
-                }
-                (None, false) if !self.is_given => Err(self.scanner.error("there is no rule")),
-                _ => Ok(self.draft),
-            };
+            if let Some(state) = self.draft.find_state(DEFAULT_ACCEPTING) {
+                self.draft.accept(state);
+            } else if self.draft.has_rules() {
+                return Err(self.scanner.error("no state accepts: add `accepting: …` or a state `F`"));
+            } else if !self.is_given {
+                return Err(self.scanner.error("there is no rule"));
+            }
+            return Ok(self.draft);
         };
         for (name, offset) in names {
             let missing = || format!("the accepting state {} occurs in no rule", excerpt(&name));
             let state =
                 self.draft.find_state(&name).ok_or_else(|| self.scanner.error_at(offset, missing()))?;
-            self.draft.accepting.push(state);
+            self.draft.accept(state);
         }
         Ok(self.draft)
     }
 }
 
-pub(super) fn write(dfta: &Dfta) -> String {
+pub(super) fn write(dfta: &Dfta) -> Result<String> {
     let alphabet = dfta.alphabet();
-    let mut is_used = vec![false; dfta.state_count()];
-    let mut name = |state: &State| {
-        is_used[state.index()] = true;
-        format!("q{}", state.0)
-    };
-    let mut rules = String::new();
+    let (mut rules, mut is_used) = (String::new(), vec![false; dfta.state_count()]);
     for rule in dfta.rules() {
-        let children: Vec<String> = rule.children.iter().map(&mut name).collect();
-        rules +=
-            &format!("{} -> {}\n", write_node(alphabet, rule.symbol, &children), name(&rule.destination));
+        rule.children.iter().chain([&rule.destination]).for_each(|state| is_used[state.index()] = true);
+        let children: Vec<String> = rule.children.iter().map(State::to_string).collect();
+        rules += &format!("{} -> {}\n", write_node(alphabet, rule.symbol, &children), rule.destination);
     }
     let symbols = alphabet.symbols().skip(alphabet.hidden_nodes()).map(|s| write_symbol(alphabet, s));
     let accepting = dfta.states().filter(|&state| dfta.is_accepting(state) && is_used[state.index()]);
     let symbols = declaration("symbols:", symbols);
-    let accepting = declaration("accepting:", accepting.map(|state| format!("q{}", state.0)));
-    format!("dimension: {}\n{symbols}{accepting}\n{rules}", alphabet.dimension())
+    let accepting = declaration("accepting:", accepting.map(|state| state.to_string()));
+    Ok(format!("dimension: {}\n{symbols}{accepting}\n{rules}", alphabet.dimension()))
 }
 
 /// A list under its keyword, which is repeated on each line.

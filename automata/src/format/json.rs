@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
-use super::error::{ErrorKind, FormatError, Place, Result};
-use crate::{Alphabet, Dfta, Label, State, Symbol};
+use super::text::{ErrorKind, FormatError, Place, Result, Scanner};
+use crate::automaton::{Dfta, State};
+use crate::tree::{Alphabet, Label, Shape, Symbol};
 
 #[derive(Serialize, Deserialize)]
 struct Automaton<'a> {
@@ -29,10 +30,15 @@ struct JsonSymbol<'a> {
 struct Transition {
     symbol: u32,
     children: Vec<u32>,
-    target: u32,
+    #[serde(rename = "target")]
+    destination: u32,
 }
 
-pub(super) fn read(text: &str) -> Result<Draft<'_>> {
+pub(super) fn is_json(scanner: Scanner<'_>) -> bool {
+    scanner.rest().trim_start().starts_with('{')
+}
+
+pub(super) fn read(Scanner { text, .. }: Scanner<'_>) -> Result<Draft<'_>> {
     let automaton: Automaton<'_> = serde_json::from_str(text).map_err(|error| {
         let place = Place { line: error.line(), column: error.column().max(1) };
         let message = error.to_string();
@@ -41,7 +47,7 @@ pub(super) fn read(text: &str) -> Result<Draft<'_>> {
     })?;
     let fail = |message: String| FormatError::new(ErrorKind::Syntax, message);
     let label = |(number, symbol): (usize, JsonSymbol<'_>)| {
-        let shape = symbol.shape.parse().ok().filter(|shape: &crate::Shape| shape.rank() == symbol.rank);
+        let shape = symbol.shape.parse().ok().filter(|shape: &Shape| shape.rank() == symbol.rank);
         let shape = shape.ok_or_else(|| fail(format!("symbol {number} needs a shape of its rank")))?;
         Ok(Label { name: symbol.name.into(), marks: symbol.marks.into(), shape })
     };
@@ -53,25 +59,28 @@ pub(super) fn read(text: &str) -> Result<Draft<'_>> {
         }
         Ok(draft.state(number.to_string().into()))
     };
-    for (number, Transition { symbol, children, target }) in automaton.transitions.into_iter().enumerate() {
-        if draft.alphabet.ranks().get(symbol as usize).is_none_or(|&rank| rank as usize != children.len()) {
-            return Err(fail(format!(
-                "transition {number} needs a known symbol and as many children as its rank"
-            )));
+    for (number, Transition { symbol, children, destination }) in
+        automaton.transitions.into_iter().enumerate()
+    {
+        if draft.alphabet().ranks().get(symbol as usize).is_none_or(|&rank| rank as usize != children.len()) {
+            let needs = "needs a known symbol and as many children as its rank";
+            return Err(fail(format!("transition {number} {needs}")));
         }
         let children =
             children.into_iter().map(|child| state(&mut draft, child)).collect::<Result<Vec<_>>>()?;
-        let target = state(&mut draft, target)?;
-        draft.add_rule(Symbol(symbol), &children, target, 0);
+        let destination = state(&mut draft, destination)?;
+        draft.add_rule(Symbol(symbol), &children, destination, 0);
     }
-    draft.accepting =
-        automaton.accepting.iter().map(|&number| state(&mut draft, number)).collect::<Result<_>>()?;
+    for number in automaton.accepting {
+        let state = state(&mut draft, number)?;
+        draft.accept(state);
+    }
     Ok(draft)
 }
 
-pub(super) fn write(dfta: &Dfta) -> String {
+pub(super) fn write(dfta: &Dfta) -> Result<String> {
     let alphabet = dfta.alphabet();
-    let symbols = alphabet.symbols().map(|symbol| alphabet.label(symbol)).map(|label| JsonSymbol {
+    let symbols = alphabet.labels().iter().map(|label| JsonSymbol {
         name: (&label.name).into(),
         rank: label.shape.rank(),
         shape: label.shape.to_string(),
@@ -80,7 +89,7 @@ pub(super) fn write(dfta: &Dfta) -> String {
     let transitions = dfta.rules().map(|rule| Transition {
         symbol: rule.symbol.0,
         children: rule.children.iter().map(|child| child.0).collect(),
-        target: rule.destination.0,
+        destination: rule.destination.0,
     });
     let automaton = Automaton {
         dimension: alphabet.dimension().into(),
@@ -89,5 +98,5 @@ pub(super) fn write(dfta: &Dfta) -> String {
         accepting: dfta.states().filter(|&state| dfta.is_accepting(state)).map(|state| state.0).collect(),
         transitions: transitions.collect(),
     };
-    serde_json::to_string(&automaton).expect("numbers, text and lists have a JSON form") + "\n"
+    Ok(serde_json::to_string(&automaton).expect("numbers, text and lists have a JSON form") + "\n")
 }

@@ -1,15 +1,15 @@
 //! The Timbuk format for ordinary trees, as Timbuk, libvata and the tools around them write it.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::iter::repeat;
 
 use hashbrown::HashSet;
 
 use super::draft::Draft;
-use super::error::{ErrorKind, FormatError, Result};
-use super::name::quote;
-use super::scanner::{Scanner, is_line_end};
-use crate::{Alphabet, AlphabetError, Dfta, Label, State, Symbol};
+use super::term::quote;
+use super::text::{ErrorKind, FormatError, Result, Scanner, is_line_end};
+use crate::automaton::{Dfta, State};
+use crate::tree::{Alphabet, AlphabetError, Label, Symbol};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -22,26 +22,17 @@ enum Section {
     Other,
 }
 
-const SECTIONS: [(&str, Section); 12] = [
-    ("Ops", Section::Ops),
-    ("Automaton", Section::Automaton),
-    ("States", Section::States),
-    ("Final", Section::FinalStates),
-    ("Transitions", Section::Transitions),
-    ("Vars", Section::Other),
-    ("TRS", Section::Other),
-    ("Set", Section::Other),
-    ("Patterns", Section::Other),
-    ("Equations", Section::Other),
-    ("Approximation", Section::Other),
-    ("Description", Section::Other),
-];
+const KEYWORDS: &str =
+    "Ops Automaton States Final Transitions Vars TRS Set Patterns Equations Approximation Description";
+/// The sections of the first keywords. Those of the rest are skipped.
+const SECTIONS: [Section; 5] =
+    [Section::Ops, Section::Automaton, Section::States, Section::FinalStates, Section::Transitions];
 
 /// A rule whose symbol is not numbered yet: without parentheses, `x -> q` may as well start from a state.
 struct Transition<'a> {
     name: Cow<'a, str>,
     children: Option<Vec<State>>,
-    target: State,
+    destination: State,
     offset: usize,
 }
 
@@ -51,8 +42,7 @@ pub(super) fn is_timbuk(mut scanner: Scanner<'_>) -> bool {
 }
 
 pub(super) fn read(mut scanner: Scanner<'_>) -> Result<Draft<'_>> {
-    let mut draft = Draft::new(Alphabet::new(2));
-    let mut transitions = Vec::new();
+    let (mut draft, mut rules) = (Draft::new(Alphabet::new(2)), Vec::new());
     let (mut current, mut has_final, mut has_transitions) = (None, false, false);
     while !skip_space(&mut scanner)?.is_done() {
         let offset = scanner.offset;
@@ -74,18 +64,15 @@ pub(super) fn read(mut scanner: Scanner<'_>) -> Result<Draft<'_>> {
             (None, Some(Section::Automaton)) => drop(name(&mut scanner, "the automaton's name")?),
             (None, Some(Section::States)) => drop(read_state(&mut scanner, &mut draft)?),
             (None, Some(Section::FinalStates)) => {
-                let state = read_state(&mut scanner, &mut draft)?;
-                draft.accepting.push(state);
+                read_state(&mut scanner, &mut draft).map(|q| draft.accept(q))?
             }
-            (None, Some(Section::Transitions)) => {
-                transitions.push(read_transition(&mut scanner, &mut draft)?)
-            }
+            (None, Some(Section::Transitions)) => rules.push(read_transition(&mut scanner, &mut draft)?),
         }
     }
     if !has_final || !has_transitions {
         return Err(scanner.expected(if has_final { "`Transitions`" } else { "`Final States`" }));
     }
-    add_transitions(scanner.text, &transitions, &mut draft)?;
+    add_transitions(scanner.text, &rules, &mut draft)?;
     Ok(draft)
 }
 
@@ -110,7 +97,8 @@ fn eat_separator(scanner: &mut Scanner<'_>) -> bool {
 fn section(scanner: &mut Scanner<'_>, current: Option<Section>) -> Option<Section> {
     let mut ahead = *scanner;
     let word = ahead.take_while(char::is_alphabetic);
-    let &(keyword, section) = SECTIONS.iter().find(|(keyword, _)| keyword.eq_ignore_ascii_case(word))?;
+    let mut keywords = KEYWORDS.split(' ').zip(SECTIONS.into_iter().chain(repeat(Section::Other)));
+    let (keyword, section) = keywords.find(|(keyword, _)| keyword.eq_ignore_ascii_case(word))?;
     let lists_states = matches!(current, Some(Section::States | Section::FinalStates));
     if section == Section::Other && lists_states && word != "Description" {
         return None;
@@ -128,15 +116,8 @@ fn section(scanner: &mut Scanner<'_>, current: Option<Section>) -> Option<Sectio
 fn bare_length(text: &str) -> usize {
     let mut depth = 0_usize;
     for (offset, c) in text.char_indices() {
+        depth = (depth + usize::from(matches!(c, '[' | '{'))).saturating_sub(matches!(c, ']' | '}').into());
         let ends = match c {
-            '[' | '{' => {
-                depth += 1;
-                false
-            }
-            ']' | '}' => {
-                depth = depth.saturating_sub(1);
-                false
-            }
             _ if depth > 0 => is_line_end(c),
             '(' | ')' | ',' | ';' | '%' | '"' => true,
             '-' => text[offset..].starts_with("->"),
@@ -170,7 +151,7 @@ fn add_symbol(draft: &mut Draft<'_>, name: &str, rank: usize) -> Result<Symbol> 
     if rank > Alphabet::MAX_RANK {
         return Err(AlphabetError::Rank { name: name.to_owned(), rank }.into());
     }
-    Ok(Arc::make_mut(&mut draft.alphabet).try_add(Label::ranked(name, rank as u32))?)
+    draft.symbol(Label::ranked(name, rank as u32))
 }
 
 /// Reads a state, without the `:0` or the full stop that may follow it.
@@ -200,32 +181,32 @@ fn read_transition<'a>(scanner: &mut Scanner<'a>, draft: &mut Draft<'a>) -> Resu
     let end = *scanner;
     skip_space(scanner)?.expect("->").map_err(|_| { end }.skip_blanks().expected("`->`"))?;
     let mut after_arrow = *scanner;
-    let target = read_state(scanner, draft)?;
+    let destination = read_state(scanner, draft)?;
     if after_arrow.skip_blanks().at_line_end() && is_symbol(*scanner) {
         return Err(after_arrow.expected("a state"));
     }
-    Ok(Transition { name, children, target, offset })
+    Ok(Transition { name, children, destination, offset })
 }
 
 /// `x -> q` is an epsilon rule if `x` is a state, unless `x:0`, `x()` or `x -> x` shows it to be a constant.
 fn add_transitions(text: &str, transitions: &[Transition<'_>], draft: &mut Draft<'_>) -> Result<()> {
     let shows_constant = |transition: &&Transition<'_>| match &transition.children {
         Some(children) => children.is_empty(),
-        None => draft.find_state(&transition.name) == Some(transition.target),
+        None => draft.find_state(&transition.name) == Some(transition.destination),
     };
     let constants: HashSet<&str> = transitions.iter().filter(shows_constant).map(|t| &*t.name).collect();
-    for Transition { name, children, target, offset } in transitions {
+    for Transition { name, children, destination, offset } in transitions {
         if children.is_none()
             && let Some(source) = draft.find_state(name)
             && !constants.contains(&**name)
-            && draft.alphabet.find(&Label::ranked(&**name, 0)).is_none()
+            && draft.alphabet().find(&Label::ranked(&**name, 0)).is_none()
         {
-            draft.epsilons.push((source, *target));
+            draft.nfta.add_epsilon(source, *destination);
             continue;
         }
         let children = children.as_deref().unwrap_or_default();
         let symbol = add_symbol(draft, name, children.len()).map_err(|error| error.at(text, *offset))?;
-        draft.add_rule(symbol, children, *target, *offset);
+        draft.add_rule(symbol, children, *destination, *offset);
     }
     Ok(())
 }
@@ -233,12 +214,12 @@ fn add_transitions(text: &str, transitions: &[Transition<'_>], draft: &mut Draft
 /// Words become trees of unary symbols over a constant.
 pub(super) fn write(dfta: &Dfta) -> Result<String> {
     let alphabet = dfta.alphabet();
-    let labels = || alphabet.symbols().map(|symbol| alphabet.label(symbol));
-    if alphabet.dimension() > 2 || labels().any(|label| !label.marks.is_empty()) {
+
+    if alphabet.dimension() > 2 || alphabet.labels().iter().any(|label| !label.marks.is_empty()) {
         let message = "Timbuk holds neither foot marks nor trees of a dimension above 2: use .fta or .json";
         return Err(FormatError::new(ErrorKind::Unsupported, message));
     }
-    let mut names: Vec<String> = labels().map(|label| write_name(&label.name)).collect();
+    let mut names: Vec<String> = alphabet.labels().iter().map(|label| write_name(&label.name)).collect();
     if alphabet.dimension() == 1 {
         let mut start = "start".to_owned();
         while alphabet.find(&Label::ranked(&start, 1)).is_some() {
@@ -248,16 +229,13 @@ pub(super) fn write(dfta: &Dfta) -> Result<String> {
     }
     let ops: String =
         names.iter().zip(alphabet.ranks()).map(|(name, rank)| format!(" {name}:{rank}")).collect();
-    let list = |accepting_only: bool| -> String {
-        let states = dfta.states().filter(|&state| !accepting_only || dfta.is_accepting(state));
-        states.map(|state| format!(" q{}", state.0)).collect()
-    };
-    let mut text =
-        format!("Ops{ops}\n\nAutomaton A\nStates{}\nFinal States{}\nTransitions\n", list(false), list(true));
+    let states: String = dfta.states().map(|state| format!(" {state}")).collect();
+    let finals: String = dfta.states().filter(|&q| dfta.is_accepting(q)).map(|q| format!(" {q}")).collect();
+    let mut text = format!("Ops{ops}\n\nAutomaton A\nStates{states}\nFinal States{finals}\nTransitions\n");
     for rule in dfta.rules() {
-        let children: Vec<String> = rule.children.iter().map(|child| format!("q{}", child.0)).collect();
+        let children: Vec<String> = rule.children.iter().map(State::to_string).collect();
         let children = if children.is_empty() { String::new() } else { format!("({})", children.join(",")) };
-        text += &format!("{}{children} -> q{}\n", names[rule.symbol.index()], rule.destination.0);
+        text += &format!("{}{children} -> {}\n", names[rule.symbol.index()], rule.destination);
     }
     Ok(text)
 }

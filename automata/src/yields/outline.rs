@@ -1,25 +1,28 @@
 //! A yield as plain parents and children, for drawings made elsewhere.
 
-use super::Yield;
+use super::tree::Yield;
 use crate::format;
+use crate::tree::Link;
+
+/// A node of a yield's [outline](Yield::outline).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OutlineNode {
+    /// The node's name and marks, as in a term.
+    pub name: String,
+    /// The position of its parent in the outline.
+    pub parent: Option<usize>,
+}
 
 impl Yield<'_> {
-    /// The nodes in level order: each one's name and marks as in a term, and the position of its parent.
-    pub fn outline(&self) -> Vec<(String, Option<usize>)> {
-        let mut outline: Vec<(String, Option<usize>)> = Vec::new();
-        let order = if self.nodes.len() == 0 {
-            Vec::new()
-        } else {
-            self.nodes.level_order(self.nodes.root, self.dimension)
-        };
-        for (node, link) in order {
+    /// The nodes in level order.
+    pub fn outline(&self) -> Vec<OutlineNode> {
+        let mut outline: Vec<OutlineNode> = Vec::new();
+        for (node, link) in self.nodes.level_order(self.nodes.root, self.dimension) {
             // A link of a lower dimension leads from one child to another.
-            let parent = link.and_then(|(from, k)| {
-                if k == self.dimension { Some(from as usize) } else { outline[from as usize].1 }
+            let parent = link.and_then(|Link { from, dimension }| {
+                if dimension == self.dimension { Some(from as usize) } else { outline[from as usize].parent }
             });
-            let mut atom = String::new();
-            format::push_atom(&mut atom, self.alphabet.label(*self.nodes.value(node)));
-            outline.push((atom, parent));
+            outline.push(OutlineNode { name: format::write_atom(self.label(node)).into(), parent });
         }
         outline
     }
@@ -36,6 +39,6 @@ mod tests {
         let outline = yields::of(&alphabet, &forest, tree, 2).unwrap().outline();
         let expected =
             [("s", None), ("a", Some(0)), ("s", Some(0)), ("b", Some(2)), ("z^3", Some(2)), ("c", Some(4))];
-        assert_eq!(outline, expected.map(|(atom, parent)| (atom.to_owned(), parent)));
+        assert!(outline.iter().map(|node| (node.name.as_str(), node.parent)).eq(expected));
     }
 }

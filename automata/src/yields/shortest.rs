@@ -6,8 +6,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
+use crate::automaton::{Dfta, Rule, State};
 use crate::format::{EMPTY_WORD, write_name};
-use crate::{Dfta, Forest, Rule, State, Tree};
+use crate::tree::{Forest, Tree};
 
 /// The most letters that a listed yield has.
 const MAX_LETTERS: u64 = 10_000;
@@ -48,9 +49,10 @@ struct Candidate {
     weight: u64,
     /// The yield where it is a concatenation, else nothing.
     letters: Vec<u32>,
-    /// The longest chain of nodes, from the root down, that adds no weight.
+    /// The longest chain of nodes, from the root down, that adds no weight. It exposes cycles that add no letter.
     idle: usize,
     rule: usize,
+    /// For each child, the position of its tree among those found for its state.
     picks: Vec<usize>,
 }
 
@@ -59,10 +61,12 @@ struct Search<'a> {
     rules: Vec<Rule<'a>>,
     /// The distinct names in order. A letter is a position in this list.
     names: Vec<&'a str>,
-    /// Whether a tree's yield is the concatenation of its children's, so that only a state's first few matter.
+    /// Whether a tree's yield is the concatenation of its children's. Then only the first `count` yields of each state
+    /// can be part of the first `count` of the language, and no tree need be built.
     concatenates: bool,
     count: usize,
     forest: Forest,
+    /// For each state, the trees found so far, in order.
     found: Vec<Vec<(Candidate, Option<Tree>)>>,
     /// For each state, the rules and picks that need its next tree.
     waiting: Vec<Vec<(usize, Vec<usize>)>>,
@@ -102,9 +106,10 @@ pub fn shortest(dfta: &Dfta, count: usize) -> Listing<'_> {
 impl<'a> Search<'a> {
     fn new(dfta: &'a Dfta, count: usize) -> Self {
         let alphabet = dfta.alphabet();
-        let labels = || alphabet.symbols().map(|symbol| alphabet.label(symbol));
+        let labels = || alphabet.labels().iter();
         let rules: Vec<Rule<'_>> = dfta.rules().collect();
         let slots: u64 = rules.iter().map(|rule| 1 + rule.children.len() as u64).sum();
+        let base_work = BASE_WORK + slots * STEP_WORK * 8;
         let mut search = Self {
             dfta,
             rules,
@@ -115,9 +120,7 @@ impl<'a> Search<'a> {
             found: dfta.states().map(|_| Vec::new()).collect(),
             waiting: vec![Vec::new(); dfta.state_count()],
             queue: BinaryHeap::new(),
-            work_left: WORK_PER_YIELD
-                .saturating_mul(count as u64)
-                .saturating_add(BASE_WORK + slots * STEP_WORK * 8),
+            work_left: WORK_PER_YIELD.saturating_mul(count as u64).saturating_add(base_work),
             skipped_long: false,
             skipped_idle: false,
         };
@@ -141,9 +144,9 @@ impl<'a> Search<'a> {
 
     /// Queues a rule over the picked trees, as soon as they are all found.
     fn offer(&mut self, rule: usize, picks: Vec<usize>) {
-        let Rule { symbol, children, destination: target, .. } = self.rules[rule];
+        let Rule { symbol, children, destination, .. } = self.rules[rule];
         let picked = || children.iter().zip(&picks).map(|(child, &pick)| self.found[child.index()].get(pick));
-        if self.is_full(target) {
+        if self.is_full(destination) {
             return;
         } else if let Some(missing) = picked().position(|found| found.is_none()) {
             self.spend(STEP_WORK + picks.len() as u64);
@@ -151,7 +154,7 @@ impl<'a> Search<'a> {
         }
         let parts = || picked().flatten().map(|(part, _)| part);
         let (label, is_word) = (self.dfta.alphabet().label(symbol), self.dfta.alphabet().dimension() == 1);
-        let commas = label.shape.links().iter().flatten().filter(|&&(_, k)| k == 1).count();
+        let commas = label.shape.links().iter().flatten().filter(|link| link.dimension == 1).count();
         let own = if is_word { children.len() } else { commas };
         let weight = own as u64 + parts().map(|part| part.weight).sum::<u64>();
         let idle = parts().filter(|part| part.weight == weight).map(|part| part.idle + 1).max().unwrap_or(0);
@@ -172,7 +175,7 @@ impl<'a> Search<'a> {
 
     /// Takes the least candidate, offers those that follow it, and gives its yield if its tree is accepted.
     fn take(&mut self, candidate: Candidate) -> Option<Vec<u32>> {
-        let Rule { symbol, children, destination: target, .. } = self.rules[candidate.rule];
+        let Rule { symbol, children, destination, .. } = self.rules[candidate.rule];
         // Raising only the last raised pick and those after it reaches each combination once.
         for position in candidate.picks.iter().rposition(|&pick| pick > 0).unwrap_or(0)..children.len() {
             let mut picks = candidate.picks.clone();
@@ -180,8 +183,8 @@ impl<'a> Search<'a> {
             self.offer(candidate.rule, picks);
         }
         let is_repeat =
-            self.found[target.index()].last().is_some_and(|(last, _)| last.letters == candidate.letters);
-        if self.is_full(target) || self.concatenates && is_repeat {
+            self.found[destination.index()].last().is_some_and(|(last, _)| last.letters == candidate.letters);
+        if self.is_full(destination) || self.concatenates && is_repeat {
             return None;
         }
         let tree = (!self.concatenates).then(|| {
@@ -189,9 +192,9 @@ impl<'a> Search<'a> {
                 children.iter().zip(&candidate.picks).filter_map(|(c, &pick)| self.found[c.index()][pick].1);
             self.forest.add(symbol, &parts.collect::<Vec<_>>())
         });
-        let letters = self.dfta.is_accepting(target).then(|| self.letters(&candidate, tree)).flatten();
-        self.found[target.index()].push((candidate, tree));
-        for (rule, picks) in std::mem::take(&mut self.waiting[target.index()]) {
+        let letters = self.dfta.is_accepting(destination).then(|| self.letters(&candidate, tree)).flatten();
+        self.found[destination.index()].push((candidate, tree));
+        for (rule, picks) in std::mem::take(&mut self.waiting[destination.index()]) {
             self.offer(rule, picks);
         }
         letters
@@ -203,7 +206,8 @@ impl<'a> Search<'a> {
         let is_affordable = work < self.work_left;
         self.spend(work);
         self.skipped_long |= !is_affordable;
-        let string = is_affordable.then(|| super::of(self.dfta.alphabet(), &self.forest, tree, 1))?.ok()?;
+        let string =
+            is_affordable.then(|| super::tree::of(self.dfta.alphabet(), &self.forest, tree, 1))?.ok()?;
         Some(string.names().into_iter().map(|name| self.letter(name)).collect())
     }
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use arboracle_automata::{Alphabet, Clash, Nfta, State, Symbol};
+use arboracle_automata::{Alphabet, Nfta, State, Symbol};
 use rand::Rng;
 
 use crate::support::*;
@@ -61,10 +61,4 @@ fn from_the_end(distance: usize) -> Nfta {
 fn an_explosion_is_refused() {
     assert_eq!(from_the_end(10).determinise().unwrap().minimise().state_count(), 1024);
     assert!(from_the_end(40).determinise().unwrap_err().to_string().contains("500000 states"));
-}
-
-#[test]
-fn a_clash_is_named() {
-    let clash = from_the_end(2).deterministic().unwrap_err();
-    assert!(matches!(clash, Clash::Targets { name, children, .. } if name == "a" && children == [State(0)]));
 }

@@ -55,7 +55,7 @@ fn ill_formed_shapes_are_refused() {
     ] {
         assert!(text.parse::<Shape>().is_err(), "{text}");
     }
-    assert_eq!("".parse(), Ok(Shape::leaf()));
+    assert_eq!("".parse(), Ok(Shape::row(0)));
     assert_eq!(" . , . ".parse(), Ok(Shape::row(2)));
 }
 

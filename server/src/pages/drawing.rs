@@ -1,6 +1,6 @@
 //! Small trees as SVG: each node above its children, which stand in their order.
 
-use arboracle_automata::yields::Yield;
+use arboracle_automata::yields::{OutlineNode, Yield};
 use maud::{Markup, html};
 
 /// Sizes, in tenths of the font's size.
@@ -30,7 +30,7 @@ impl Node {
 }
 
 pub fn tree(tree: &Yield<'_>) -> Markup {
-    let node = |(name, parent)| Node { name, parent, y: 1.0, ..Node::default() };
+    let node = |OutlineNode { name, parent }| Node { name, parent, y: 1.0, ..Node::default() };
     let mut nodes: Vec<Node> = tree.outline().into_iter().map(node).collect();
     lay_out(&mut nodes);
     let width = nodes.first().map_or(0.0, |root| root.width);

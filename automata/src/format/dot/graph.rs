@@ -4,8 +4,7 @@ use std::borrow::Cow;
 
 use hashbrown::HashMap;
 
-use crate::format::error::Result;
-use crate::format::scanner::Scanner;
+use crate::format::text::{Result, Scanner};
 
 /// The attributes that carry meaning in an automaton.
 #[derive(Clone, Default)]
@@ -76,17 +75,16 @@ impl<'a> Graph<'a> {
 
         let mut graph = Self::default();
         let mut scopes = vec![Defaults::default()];
-        while let Some(defaults) = scopes.last_mut() {
-            if skip_space(scanner)?.eat("}") {
+        while let depth = scopes.len()
+            && let Some(defaults) = scopes.last_mut()
+        {
+            if depth > MAX_DEPTH {
+                return Err(scanner.error(format!("subgraphs are nested more than {MAX_DEPTH} deep")));
+            } else if skip_space(scanner)?.eat("}") {
                 scopes.pop();
             } else if scanner.eat("{") {
                 let inherited = defaults.clone();
                 scopes.push(inherited);
-                if scopes.len() > MAX_DEPTH {
-                    return Err(
-                        scanner.error(format_args!("subgraphs are nested more than {MAX_DEPTH} deep"))
-                    );
-                }
             } else if scanner.is_done() {
                 return Err(scanner.expected("`}`"));
             } else if !scanner.eat(";") {
@@ -128,12 +126,8 @@ impl<'a> Graph<'a> {
         attributes(scanner, &mut given)?;
         if joint == "->" {
             let label = given.label.or(defaults.edge.label);
-            self.edges.extend(nodes.windows(2).map(|ends| Edge {
-                tail: ends[0],
-                head: ends[1],
-                label,
-                offset,
-            }));
+            let edge = |ends: &[usize]| Edge { tail: ends[0], head: ends[1], label, offset };
+            self.edges.extend(nodes.windows(2).map(edge));
             return Ok(());
         }
         for node in nodes {

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Reader;
-use crate::Alphabet;
-use crate::format::error::Result;
-use crate::format::item::skip_space;
-use crate::format::scanner::Scanner;
+use super::reader::Reader;
+use crate::format::term::skip_space;
+use crate::format::text::{Result, Scanner};
+use crate::tree::Alphabet;
 
 /// The largest alphabet that an Abbadingo header declares in full.
 const MAX_DECLARED_LETTERS: u64 = 1 << 16;
@@ -18,12 +17,10 @@ impl<'a> Reader<'a> {
         let size = scanner.skip_blanks().number("the size of the alphabet")?;
         scanner.eat(":0");
         if !scanner.skip_blanks().at_line_end() {
-            return Err(
-                header.error("an Abbadingo header has just the number of rows and the size of the alphabet")
-            );
+            let message = "an Abbadingo header has just the number of rows and the size of the alphabet";
+            return Err(header.error(message));
         }
         let mut rows = 0;
-        let mut letters = Vec::new();
         while !skip_space(&mut scanner)?.is_done() {
             let start = scanner;
             let label = match scanner.take_while(|c| !c.is_whitespace()) {
@@ -36,20 +33,16 @@ impl<'a> Reader<'a> {
             if self.letters.is_empty() && scanner.skip_blanks().peek().is_some_and(|c| c.is_ascii_digit()) {
                 self.declare_numbers(size);
             }
-            self.read_tokens(&mut scanner, &mut letters, &['/', ':'])?;
+            let letters = self.read_tokens(&mut scanner, &['/', ':'])?;
             if letters.len() as u64 != length {
-                return Err(
-                    start.error(format_args!("the row states {length} letters and has {}", letters.len()))
-                );
+                return Err(start.error(format!("the row states {length} letters and has {}", letters.len())));
             }
-            let word = self.file.sample.forest.word(letters.drain(..));
+            let word = self.file.sample.forest.word(letters);
             self.add(start, word, label)?;
             rows += 1;
         }
         if rows != promised {
-            return Err(
-                header.error(format_args!("the header states {promised} rows, and the file has {rows}"))
-            );
+            return Err(header.error(format!("the header states {promised} rows, and the file has {rows}")));
         }
         Ok(())
     }

@@ -1,21 +1,18 @@
 //! Files of labelled trees.
 
 mod abbadingo;
+mod reader;
 mod signed;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-
+use self::reader::Reader;
+pub use self::reader::SampleFile;
 use self::signed::{infer_dimension, read_declaration};
-use super::error::{ErrorKind, FormatError, Place, Result};
-use super::item::skip_space;
-use super::name::EMPTY_WORD;
-use super::scanner::Scanner;
-use super::symbols::Symbols;
-use super::{file_name, read_text};
-use crate::{Alphabet, Label, Sample, Symbol, Tree};
+use super::term::skip_space;
+use super::text::{Result, Scanner, file_name, read_text};
+use crate::tree::Alphabet;
 
 /// Where the symbols of a sample come from.
 #[derive(Clone, Copy, Debug)]
@@ -26,26 +23,6 @@ pub enum SampleAlphabet<'a> {
     Fixed(&'a Arc<Alphabet>),
     /// This alphabet, and after it whatever else the file uses.
     Extended(&'a Arc<Alphabet>),
-}
-
-/// The rows of a sample file, repeats included.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SampleFile {
-    /// The symbols of the trees.
-    pub alphabet: Arc<Alphabet>,
-    /// The labelled rows.
-    pub sample: Sample,
-    /// The rows without a label, in the sample's forest.
-    pub unlabelled: Vec<Tree>,
-}
-
-struct Reader<'a> {
-    file: SampleFile,
-    is_fixed: bool,
-    letters: HashMap<&'a str, Symbol>,
-    /// The first label of each tree, and where its row starts.
-    labels: HashMap<Tree, (bool, usize)>,
 }
 
 /// The sample in a file, or on standard input for `-`.
@@ -62,64 +39,14 @@ pub fn parse_sample(text: &str, alphabet: SampleAlphabet<'_>) -> Result<SampleFi
     let declared = if is_abbadingo { Some(1) } else { read_declaration(&mut scanner)? };
     let is_fixed = matches!(alphabet, SampleAlphabet::Fixed(_));
     let alphabet = match alphabet {
-        SampleAlphabet::Own => {
-            Arc::new(Alphabet::new(declared.map_or_else(|| infer_dimension(scanner), Ok)?))
-        }
+        SampleAlphabet::Own => Alphabet::new(declared.map_or_else(|| infer_dimension(scanner), Ok)?).into(),
         SampleAlphabet::Fixed(known) | SampleAlphabet::Extended(known) => known.clone(),
     };
     if let Some(declared) = declared.filter(|&declared| declared != alphabet.dimension()) {
         let known = alphabet.dimension();
-        return Err(
-            start.error(format_args!("the sample has dimension {declared}, and the language {known}"))
-        );
+        return Err(start.error(format!("the sample has dimension {declared}, and the language {known}")));
     }
-    let file = SampleFile { alphabet, sample: Sample::default(), unlabelled: Vec::new() };
-    let mut reader = Reader { file, is_fixed, letters: HashMap::new(), labels: HashMap::new() };
+    let mut reader = Reader::new(alphabet, is_fixed);
     if is_abbadingo { reader.abbadingo(scanner) } else { reader.signed(scanner) }?;
     Ok(reader.file)
-}
-
-impl<'a> Reader<'a> {
-    /// Reads letters with blanks between them, up to the end of the line.
-    fn read_tokens(
-        &mut self,
-        scanner: &mut Scanner<'a>,
-        letters: &mut Vec<Symbol>,
-        banned: &[char],
-    ) -> Result<()> {
-        let line = scanner.take_line();
-        for token in line.split_whitespace().filter(|&token| token != EMPTY_WORD) {
-            if let Some(&letter) = self.letters.get(token) {
-                letters.push(letter);
-                continue;
-            }
-            let offset = token.as_ptr().addr() - scanner.text.as_ptr().addr();
-            if token.contains(banned) {
-                return Err(
-                    scanner.error_at(offset, "letters with data, as FlexFringe has them, are not read")
-                );
-            }
-            let letter = Symbols::new(&mut self.file.alphabet, self.is_fixed).find(Label::ranked(token, 1));
-            let letter = letter.map_err(|error| error.at(scanner.text, offset))?;
-            self.letters.insert(token, letter);
-            letters.push(letter);
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, row: Scanner<'_>, tree: Tree, label: Option<bool>) -> Result<()> {
-        let Some(member) = label else {
-            self.file.unlabelled.push(tree);
-            return Ok(());
-        };
-        let (first, offset) = *self.labels.entry(tree).or_insert((member, row.offset));
-        if first != member {
-            let [earlier, line] = [offset, row.offset].map(|offset| Place::of(row.text, offset).line);
-            let [was, is] = [first, member].map(|member| if member { "a member" } else { "a non-member" });
-            let message = format!("the same example is {was} on line {earlier} and {is} on line {line}");
-            return Err(FormatError::new(ErrorKind::Contradiction, message).at(row.text, row.offset));
-        }
-        self.file.sample.examples.push((tree, member));
-        Ok(())
-    }
 }

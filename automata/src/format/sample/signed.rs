@@ -1,12 +1,11 @@
 //! Rows that start with `+`, `-` or `?`: labelled terms, and the StaMinA format.
 
-use super::Reader;
-use crate::Alphabet;
-use crate::format::error::{FormatError, Result};
-use crate::format::item::{Item, read_dimension, skip_space};
-use crate::format::scanner::{Scanner, is_line_end};
-use crate::format::symbols::Symbols;
-use crate::format::term::{build, has_only_characters, read_word};
+use super::reader::Reader;
+use crate::format::term::{
+    ParsedTerm, Symbols, build, has_only_characters, read_dimension, read_word, skip_space,
+};
+use crate::format::text::{FormatError, Result, Scanner, is_line_end};
+use crate::tree::Alphabet;
 
 pub(super) fn read_declaration(scanner: &mut Scanner<'_>) -> Result<Option<u8>> {
     if !scanner.eat("dimension") {
@@ -40,7 +39,7 @@ pub(super) fn infer_dimension(mut scanner: Scanner<'_>) -> Result<u8> {
     }
     while !skip_space(&mut scanner)?.is_done() {
         read_sign(&mut scanner)?;
-        if let Some(dimension) = Item::read(&mut scanner, None).map_err(hint_words)?.dimension {
+        if let Some(dimension) = ParsedTerm::read(&mut scanner, None).map_err(hint_words)?.dimension {
             return Ok(dimension);
         }
         end_term(&mut scanner).map_err(hint_words)?;
@@ -49,10 +48,8 @@ pub(super) fn infer_dimension(mut scanner: Scanner<'_>) -> Result<u8> {
 }
 
 fn hint_words(error: FormatError) -> FormatError {
-    FormatError {
-        message: error.message + " (if the rows are words, start the file with `dimension: 1`)",
-        ..error
-    }
+    let message = error.message + " (if the rows are words, start the file with `dimension: 1`)";
+    FormatError { message, ..error }
 }
 
 fn read_sign(scanner: &mut Scanner<'_>) -> Result<Option<bool>> {
@@ -68,18 +65,15 @@ fn read_sign(scanner: &mut Scanner<'_>) -> Result<Option<bool>> {
 }
 
 fn end_term(scanner: &mut Scanner<'_>) -> Result<()> {
-    if scanner.at_line_end() || scanner.sees("#") {
-        Ok(())
-    } else {
-        Err(scanner.expected("the end of the line"))
-    }
+    let is_end = scanner.at_line_end() || scanner.sees("#");
+    if is_end { Ok(()) } else { Err(scanner.expected("the end of the line")) }
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn signed(&mut self, mut scanner: Scanner<'a>) -> Result<()> {
         let spelling =
             (self.file.alphabet.dimension() == 1).then(|| Spelling::of(scanner, &self.file.alphabet));
-        let mut letters = Vec::new();
+
         if skip_space(&mut scanner)?.is_done() {
             return Err(scanner.error("there is no row"));
         }
@@ -89,23 +83,20 @@ impl<'a> Reader<'a> {
             let mut symbols = Symbols::new(&mut self.file.alphabet, self.is_fixed);
             let tree = match spelling {
                 Some(Spelling::Tokens) => {
-                    self.read_tokens(&mut scanner, &mut letters, &[])?;
-                    self.file.sample.forest.word(letters.drain(..))
+                    let letters = self.read_tokens(&mut scanner, &[])?;
+                    self.file.sample.forest.word(letters)
                 }
                 Some(spelling) => {
                     let offset = scanner.offset;
                     scanner.take_line();
                     let mut line = Scanner { text: &scanner.text[..scanner.offset], offset };
-                    self.file.sample.forest.word(read_word(
-                        &mut line,
-                        &mut symbols,
-                        spelling == Spelling::Characters,
-                    )?)
+                    let letters = read_word(&mut line, &mut symbols, spelling == Spelling::Characters)?;
+                    self.file.sample.forest.word(letters)
                 }
                 None => {
-                    let item = Item::read(&mut scanner, Some(symbols.alphabet().dimension()))?;
+                    let term = ParsedTerm::read(&mut scanner, Some(symbols.alphabet().dimension()))?;
                     end_term(&mut scanner)?;
-                    build(scanner.text, &item, &mut symbols, &mut self.file.sample.forest)?
+                    build(scanner.text, &term, &mut symbols, &mut self.file.sample.forest)?
                 }
             };
             self.add(start, tree, label)?;

@@ -1,0 +1,10 @@
+//! General data structures that know nothing of trees or automata.
+
+mod groups;
+mod heap;
+mod index;
+mod interner;
+mod partition;
+
+pub use interner::Interner;
+pub(crate) use {groups::Groups, heap::Heap, partition::Partition};

@@ -1,0 +1,73 @@
+//! What the layouts of sample files share: the rows read so far, and their letters.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use crate::format::term::{EMPTY_WORD, Symbols};
+use crate::format::text::{ErrorKind, FormatError, Place, Result, Scanner};
+use crate::tree::{Alphabet, Label, Sample, Symbol, Tree};
+
+/// The rows of a sample file, repeats included.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SampleFile {
+    /// The symbols of the trees.
+    pub alphabet: Arc<Alphabet>,
+    /// The labelled rows.
+    pub sample: Sample,
+    /// The rows without a label, in the sample's forest.
+    pub unlabelled: Vec<Tree>,
+}
+
+pub(super) struct Reader<'a> {
+    pub file: SampleFile,
+    pub is_fixed: bool,
+    pub letters: HashMap<&'a str, Symbol>,
+    /// The first label of each tree, and where its row starts.
+    labels: HashMap<Tree, (bool, usize)>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(alphabet: Arc<Alphabet>, is_fixed: bool) -> Self {
+        let file = SampleFile { alphabet, sample: Sample::default(), unlabelled: Vec::new() };
+        Self { file, is_fixed, letters: HashMap::new(), labels: HashMap::new() }
+    }
+
+    /// Reads letters with blanks between them, up to the end of the line.
+    pub fn read_tokens(&mut self, scanner: &mut Scanner<'a>, banned: &[char]) -> Result<Vec<Symbol>> {
+        let (line, mut letters) = (scanner.take_line(), Vec::new());
+        for token in line.split_whitespace().filter(|&token| token != EMPTY_WORD) {
+            if let Some(&letter) = self.letters.get(token) {
+                letters.push(letter);
+                continue;
+            }
+            let offset = token.as_ptr().addr() - scanner.text.as_ptr().addr();
+            if token.contains(banned) {
+                let message = "letters with data, as FlexFringe has them, are not read";
+                return Err(scanner.error_at(offset, message));
+            }
+            let letter = Symbols::new(&mut self.file.alphabet, self.is_fixed).find(Label::ranked(token, 1));
+            let letter = letter.map_err(|error| error.at(scanner.text, offset))?;
+            self.letters.insert(token, letter);
+            letters.push(letter);
+        }
+        Ok(letters)
+    }
+
+    pub fn add(&mut self, row: Scanner<'_>, tree: Tree, label: Option<bool>) -> Result<()> {
+        let Some(member) = label else {
+            self.file.unlabelled.push(tree);
+            return Ok(());
+        };
+        let (first, offset) = *self.labels.entry(tree).or_insert((member, row.offset));
+        if first != member {
+            let [earlier, line] = [offset, row.offset].map(|offset| Place::of(row.text, offset).line);
+            let [was, is] = [first, member].map(|member| if member { "a member" } else { "a non-member" });
+            let message = format!("the same example is {was} on line {earlier} and {is} on line {line}");
+            return Err(FormatError::new(ErrorKind::Contradiction, message).at(row.text, row.offset));
+        }
+        self.file.sample.examples.push((tree, member));
+        Ok(())
+    }
+}
