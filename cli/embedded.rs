@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::bail;
 use arboracle_client::{Connection, Teacher};
-use arboracle_proto::v1;
-use arboracle_server::{Config, Offer, Server, bundled};
-use clap::ValueEnum;
+use arboracle_proto::v1::Policy;
+use arboracle_server::{Config, Offer, Server, bundled, did_you_mean};
+
+use crate::choices::one_of;
 
 /// The embedded teacher's prices, policy and budget. For a remote teacher, its host sets these.
 #[derive(Clone, Copy, clap::Args)]
@@ -15,8 +16,8 @@ pub struct Terms {
     /// The price of an equivalence query, in membership queries [default: 1]
     #[arg(long, value_name = "N")]
     eq_cost: Option<u64>,
-    /// How counterexamples are chosen [default: smallest]
-    #[arg(long)]
+    /// How counterexamples are chosen: with the fewest nodes, or by the seed and usually larger [default: smallest]
+    #[arg(long, value_parser = one_of(Policy::all(), Policy::word))]
     policy: Option<Policy>,
     /// The seed of random counterexamples [default: 0]
     #[arg(long, value_name = "N")]
@@ -26,20 +27,9 @@ pub struct Terms {
     budget: Option<u64>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Policy {
-    /// The one with the fewest nodes
-    Smallest,
-    /// A seeded one, usually larger
-    Random,
-}
-
 impl Terms {
     pub fn apply(self, offer: Offer) -> Offer {
-        let policy = match self.policy {
-            Some(Policy::Random) => v1::Policy::Random,
-            Some(Policy::Smallest) | None => v1::Policy::Smallest,
-        };
+        let policy = self.policy.unwrap_or(Policy::Smallest);
         let (eq_cost, seed) = (self.eq_cost.unwrap_or(offer.eq_cost), self.seed.unwrap_or(offer.seed));
         Offer { eq_cost, seed, policy, budget: self.budget, ..offer }
     }
@@ -61,25 +51,18 @@ impl Terms {
     }
 }
 
-/// The bundled target with this name or, if there is none, the file at this path. `-` is standard input.
-pub fn offer(target: &str) -> anyhow::Result<Offer> {
-    if let Some(offer) = bundled::offer(target) {
+/// The file with this name, where `-` is standard input, or else the bundled target with it.
+pub fn offer(path: impl AsRef<Path>) -> anyhow::Result<Offer> {
+    let (path, target) = (path.as_ref(), path.as_ref().to_string_lossy());
+    if let Some(offer) = bundled::offer(&target).filter(|_| !path.is_file()) {
         return Ok(offer);
     }
-    let path = Path::new(target);
     if target == "-" || path.exists() || target.contains(['.', '/', '\\']) {
         return Ok(Offer::from_file(path)?);
     }
-    let likeness = |name: &&str| strsim::jaro_winkler(name, &target.to_lowercase());
-    match bundled::names()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-        .filter(|name| likeness(name) > 0.8)
-    {
-        Some(name) => bail!("there is no bundled target or file `{target}`; did you mean `{name}`?"),
-        None => {
-            bail!("there is no bundled target or file `{target}`; `arboracle targets` lists the bundled ones")
-        }
-    }
+    let hint = did_you_mean(&target.to_lowercase(), bundled::names());
+    let hint = hint.as_deref().unwrap_or("`arboracle targets` lists the bundled ones");
+    bail!("there is no bundled target or file `{target}`; {hint}")
 }
 
 /// Starts a teacher on loopback, on the current runtime. It serves until the [`Server`] is dropped.

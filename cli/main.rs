@@ -1,6 +1,7 @@
 //! The `arboracle` command. Each subcommand is one file with its `Args` and their `run`.
 
 mod bench;
+mod choices;
 mod completions;
 mod embedded;
 mod files;

@@ -9,8 +9,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let descriptors = protox::compile(["arboracle/v1/teacher.proto", "arboracle/v1/admin.proto"], ["."])?;
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
-    let mut builder =
-        tonic_prost_build::configure().extern_path(".arboracle.v1.Forest", "crate::forest::Forest");
+    let mut builder = tonic_prost_build::configure();
     for message in ["BoardRow", "Counts", "Team", "TeamToken"] {
         let path = format!(".arboracle.v1.{message}");
         builder = builder.type_attribute(path, "#[derive(serde::Serialize, serde::Deserialize)]");

@@ -117,7 +117,7 @@ impl Args {
         let summary = summarise(&results, &self.algorithm, baseline);
         if let Some(folder) = &self.out {
             save::replace(&folder.join("summary.json"), &(serde_json::to_string_pretty(&summary)? + "\n"))?;
-            for picture in plots::all(&results, &self.algorithm, baseline)? {
+            for picture in plots::all(&results, &self.algorithm, baseline) {
                 save::replace(&folder.join(picture.file), &picture.svg)?;
             }
         }

@@ -9,7 +9,6 @@ pub mod yields;
 use std::path::Path;
 
 use arboracle_automata::{Dfta, format};
-use arboracle_server::bundled;
 use serde::Serialize;
 
 /// The size of an automaton as users count it: no dead state, and no start leaf.
@@ -35,10 +34,7 @@ impl Size {
 
 /// The minimal automaton of a file or, if there is no such file, of the bundled target with that name.
 fn load(path: &Path) -> anyhow::Result<Dfta> {
-    match path.to_str().filter(|_| !path.is_file()).and_then(bundled::offer) {
-        Some(offer) => Ok(offer.automaton),
-        None => Ok(format::read_automaton(path)?),
-    }
+    Ok(crate::embedded::offer(path)?.automaton)
 }
 
 /// The text of a term that is given as an argument, or on standard input for `-`.

@@ -9,12 +9,10 @@ pub mod team;
 
 mod roster;
 
-use std::error::Error;
-
 use anyhow::anyhow;
 use arboracle_client::{Channel, Connection};
 use arboracle_proto::v1::admin_client::AdminClient;
-use arboracle_proto::{MAX_MESSAGE_BYTES, Reason};
+use arboracle_proto::{MAX_MESSAGE_BYTES, Reason, transport_cause};
 use arboracle_server::export;
 use serde::Serialize;
 use tonic::{Response, Status};
@@ -34,27 +32,28 @@ fn connection(remote: &Remote) -> anyhow::Result<Connection> {
     remote.connection()?.map_or_else(|| remote.connection_to(DEFAULT_ADDRESS), Ok)
 }
 
+type Client = AdminClient<Channel>;
+
 /// The `Admin` service of a teacher.
 struct Admin {
-    client: AdminClient<Channel>,
+    client: Client,
     connection: Connection,
 }
 
 impl Admin {
     fn new(remote: &Remote) -> anyhow::Result<Self> {
         let connection = connection(remote)?;
-        Ok(Self {
-            client: AdminClient::new(connection.channel()?).max_decoding_message_size(MAX_MESSAGE_BYTES),
-            connection,
-        })
+        let client = Client::new(connection.channel()?).max_decoding_message_size(MAX_MESSAGE_BYTES);
+        Ok(Self { client, connection })
     }
 
     /// Makes one call. It is not repeated, since a lost reply may have held a token.
-    async fn call<T>(
+    async fn call<Q, T>(
         &mut self,
-        call: impl AsyncFnOnce(&mut AdminClient<Channel>) -> Result<Response<T>, Status>,
+        method: impl AsyncFnOnce(&mut Client, Q) -> Result<Response<T>, Status>,
+        request: Q,
     ) -> anyhow::Result<T> {
-        match call(&mut self.client).await {
+        match method(&mut self.client, request).await {
             Err(status) if matches!(Reason::of(&status), Some(Reason::BadToken | Reason::Forbidden)) => {
                 Err(anyhow!(
                     "{}: set ARBORACLE_ADMIN_TOKEN, which a server keeps in {DEFAULT_DATA}/admin-token by default",
@@ -68,11 +67,9 @@ impl Admin {
 
 /// The message of a reply, or what went wrong in a user's terms.
 fn reply<T>(result: Result<Response<T>, Status>, connection: &Connection) -> anyhow::Result<T> {
-    result.map(Response::into_inner).map_err(|status| {
-        match std::iter::successors(status.source(), |&error| error.source()).last() {
-            Some(cause) => anyhow!("no answer from the teacher at {}: {cause}", connection.url()),
-            None => anyhow!("{}", status.message()),
-        }
+    result.map(Response::into_inner).map_err(|status| match transport_cause(&status) {
+        Some(cause) => anyhow!("no answer from the teacher at {}: {cause}", connection.url()),
+        None => anyhow!("{}", status.message()),
     })
 }
 

@@ -7,7 +7,7 @@ use arboracle_server::export::{RunRow, time_text};
 use prost::Message;
 use serde::Serialize;
 
-use super::Admin;
+use super::{Admin, Client};
 use crate::Exit;
 use crate::output::{self, Style};
 use crate::remote::Remote;
@@ -73,7 +73,7 @@ impl Args {
             }
             Action::Void { run, reason } => {
                 let request = v1::VoidRunRequest { run: run.clone(), reason };
-                admin.call(async |admin| admin.void_run(request).await).await?;
+                admin.call(Client::void_run, request).await?;
                 self.style.print(&serde_json::json!({ "voided": run }), || format!("voided {run}"))?;
             }
         }
@@ -85,7 +85,7 @@ async fn export(admin: &mut Admin) -> anyhow::Result<Vec<RunRow>> {
     let mut records: Vec<v1::RunRecord> = Vec::new();
     loop {
         let request = v1::ListRunsRequest { after: records.last().map_or(0, |record| record.number) };
-        match admin.call(async |admin| admin.list_runs(request).await).await?.runs {
+        match admin.call(Client::list_runs, request).await?.runs {
             page if page.is_empty() => break,
             page => records.extend(page),
         }
@@ -99,7 +99,7 @@ async fn transcript(admin: &mut Admin, run: &str) -> anyhow::Result<Vec<Step>> {
     loop {
         let request =
             v1::GetTranscriptRequest { run: run.into(), after: steps.last().map_or(0, |step| step.number) };
-        let page = admin.call(async |admin| admin.get_transcript(request).await).await?;
+        let page = admin.call(Client::get_transcript, request).await?;
         if page.entries.is_empty() {
             return Ok(steps);
         }
@@ -169,18 +169,8 @@ fn table(steps: &[Step]) -> String {
     let cells = |step: &Step| {
         let Counts { mq, eq, samples, cost, .. } = step.counts;
         let [mq, eq, samples, cost] = [mq, eq, samples, cost].map(|count| count.to_string());
-        let (request, answer) = (step.request.chars().take(8).collect(), shorten(&step.answer));
-        [
-            step.number.to_string(),
-            step.time.clone(),
-            step.kind.clone(),
-            request,
-            mq,
-            eq,
-            samples,
-            cost,
-            answer,
-        ]
+        let (number, request) = (step.number.to_string(), step.request.chars().take(8).collect());
+        [number, step.time.clone(), step.kind.clone(), request, mq, eq, samples, cost, shorten(&step.answer)]
     };
     output::table(std::iter::once(header).chain(steps.iter().map(cells)))
 }

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use arboracle_proto::v1::{self, add_target_request::Language};
+use arboracle_proto::v1::{self, Policy, Source, add_target_request::Language};
 use arboracle_server::Offer;
-use clap::ValueEnum;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::Admin;
+use super::{Admin, Client};
 use crate::Exit;
+use crate::choices::one_of;
 use crate::generate::Size;
 use crate::output::Style;
 use crate::remote::Remote;
@@ -99,10 +99,10 @@ struct Terms {
     #[arg(long, value_name = "N")]
     eq_cost: Option<u64>,
     /// What a run may use [default: all for practice, mq,eq if ranked]
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, value_delimiter = ',', value_parser = one_of(Source::all(), Source::word))]
     sources: Vec<Source>,
     /// How counterexamples are chosen
-    #[arg(long, default_value = "smallest")]
+    #[arg(long, default_value = "smallest", value_parser = one_of(Policy::all(), Policy::word))]
     policy: Policy,
     #[command(flatten)]
     times: Times,
@@ -118,20 +118,6 @@ struct Times {
     closes: Option<i64>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Source {
-    Mq = v1::Source::Mq as isize,
-    Eq = v1::Source::Eq as isize,
-    Positive = v1::Source::Positive as isize,
-    Negative = v1::Source::Negative as isize,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Policy {
-    Smallest = v1::Policy::Smallest as isize,
-    Random = v1::Policy::Random as isize,
-}
-
 impl Args {
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<Exit> {
@@ -141,12 +127,12 @@ impl Args {
             Action::Family(family) => ("added", add(&mut admin, family.request()?).await?),
             Action::Schedule { name, times: Times { opens, closes } } => {
                 let request = v1::ScheduleTargetRequest { name: name.clone(), opens, closes };
-                admin.call(async |admin| admin.schedule_target(request).await).await?;
+                admin.call(Client::schedule_target, request).await?;
                 ("scheduled", vec![name])
             }
             Action::Retire { name } => {
                 let request = v1::RetireTargetRequest { name: name.clone() };
-                admin.call(async |admin| admin.retire_target(request).await).await?;
+                admin.call(Client::retire_target, request).await?;
                 ("retired", vec![name])
             }
         };
@@ -156,7 +142,7 @@ impl Args {
 }
 
 async fn add(admin: &mut Admin, request: v1::AddTargetRequest) -> anyhow::Result<Vec<String>> {
-    let added = admin.call(async |admin| admin.add_target(request).await).await?;
+    let added = admin.call(Client::add_target, request).await?;
     Ok(added.targets.into_iter().map(|target| target.name).collect())
 }
 
@@ -170,12 +156,8 @@ impl Add {
         let alphabet = Some((&**automaton.alphabet()).into());
         let language = Language::Automaton(v1::Automaton { alphabet, hypothesis: Some((&automaton).into()) });
         let request = self.terms.request(self.name.unwrap_or(name), language);
-        Ok(v1::AddTargetRequest {
-            ranked: self.ranked,
-            publish_states: self.publish_states,
-            seed: self.seed,
-            ..request
-        })
+        let Self { ranked, publish_states, seed, .. } = self;
+        Ok(v1::AddTargetRequest { ranked, publish_states, seed, ..request })
     }
 }
 
@@ -200,10 +182,10 @@ impl Terms {
             name,
             description: self.description.unwrap_or_default(),
             language: Some(language),
-            sources: self.sources.into_iter().map(|source| source as i32).collect(),
+            sources: self.sources.into_iter().map(i32::from).collect(),
             eq_cost: self.eq_cost,
             budget: self.budget,
-            policy: self.policy as i32,
+            policy: self.policy.into(),
             opens: self.times.opens,
             closes: self.times.closes,
             ..Default::default()

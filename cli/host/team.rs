@@ -7,8 +7,8 @@ use anyhow::Context;
 use arboracle_automata::format;
 use arboracle_proto::v1;
 
-use super::Admin;
 use super::roster::{self, Column};
+use super::{Admin, Client};
 use crate::Exit;
 use crate::output::{self, Style};
 use crate::remote::Remote;
@@ -85,22 +85,12 @@ impl Args {
                 style.print(&teams, || output::table(teams.iter().map(row)))?;
             }
             Action::Token { name: team } => {
-                print_token(
-                    admin
-                        .call(async |admin| admin.replace_token(v1::ReplaceTokenRequest { team }).await)
-                        .await?
-                        .team,
-                )?;
+                print_token(admin.call(Client::replace_token, v1::ReplaceTokenRequest { team }).await?.team)?;
             }
             Action::Revoke { name } => {
-                admin
-                    .call(async |admin| {
-                        admin.revoke_token(v1::RevokeTokenRequest { team: name.clone() }).await
-                    })
-                    .await?;
-                style.print(&v1::Team { name: name.clone(), revoked: true }, || {
-                    format!("revoked the token of {name}")
-                })?;
+                admin.call(Client::revoke_token, v1::RevokeTokenRequest { team: name.clone() }).await?;
+                let team = v1::Team { name, revoked: true };
+                style.print(&team, || format!("revoked the token of {}", team.name))?;
             }
         }
         Ok(Exit::Done)
@@ -108,11 +98,11 @@ impl Args {
 }
 
 async fn add(admin: &mut Admin, names: Vec<String>) -> anyhow::Result<Vec<v1::TeamToken>> {
-    Ok(admin.call(async |admin| admin.add_teams(v1::AddTeamsRequest { names }).await).await?.teams)
+    Ok(admin.call(Client::add_teams, v1::AddTeamsRequest { names }).await?.teams)
 }
 
 async fn list(admin: &mut Admin) -> anyhow::Result<Vec<v1::Team>> {
-    Ok(admin.call(async |admin| admin.list_teams(v1::ListTeamsRequest {}).await).await?.teams)
+    Ok(admin.call(Client::list_teams, v1::ListTeamsRequest {}).await?.teams)
 }
 
 async fn import(admin: &mut Admin, file: &Path, column: &Column) -> anyhow::Result<Vec<v1::TeamToken>> {

@@ -24,7 +24,7 @@ pub enum WireError {
     #[error("wrong rank: `{field}` ends within entry {entry}, whose symbol {symbol} takes {rank} children")]
     WrongRank { field: &'static str, entry: usize, symbol: u32, rank: u32 },
     #[error(
-        "the hypothesis is not deterministic: symbol {symbol} over the states {children:?} has two targets"
+        "the hypothesis is not deterministic: symbol {symbol} over the states {children:?} has two destinations"
     )]
     NotDeterministic { symbol: u32, children: Vec<u32> },
     #[error("state {0} is both in `accepting` and in `rejecting`")]

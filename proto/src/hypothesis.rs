@@ -28,8 +28,8 @@ impl v1::Hypothesis {
         for &(state, accepts) in &changes.accepting {
             if accepts { &mut hypothesis.accepting } else { &mut hypothesis.rejecting }.push(state.0);
         }
-        for (symbol, children, target) in &changes.rules {
-            hypothesis.push(*symbol, children, *target);
+        for (symbol, children, destination) in &changes.rules {
+            hypothesis.push(*symbol, children, *destination);
         }
         hypothesis
     }
@@ -50,23 +50,27 @@ impl v1::Hypothesis {
         for &state in self.rejecting.iter().filter(|&&state| seen.insert(state)) {
             changes.accepting.push((self.state("rejecting", state)?, false));
         }
-        let mut targets = HashMap::new();
-        for (field, list, has_target) in
+        let mut destinations = HashMap::new();
+        for (field, list, has_destination) in
             [("transitions", &self.transitions, true), ("removed", &self.removed, false)]
         {
-            for entry in entries(field, list, has_target, alphabet) {
-                let (side, target) = entry?;
-                let target = target.map(|state| self.state(field, state)).transpose()?;
-                match targets.insert(side, target) {
+            for entry in entries(field, list, has_destination, alphabet) {
+                let (lhs, destination) = entry?;
+                let destination = destination.map(|state| self.state(field, state)).transpose()?;
+                match destinations.insert(lhs, destination) {
                     None => {
-                        let children = side[1..].iter().map(|&state| self.state(field, state));
-                        changes.rules.push((Symbol(side[0]), children.collect::<Result<_, _>>()?, target));
+                        let children = lhs[1..].iter().map(|&state| self.state(field, state));
+                        changes.rules.push((
+                            Symbol(lhs[0]),
+                            children.collect::<Result<_, _>>()?,
+                            destination,
+                        ));
                     }
-                    Some(other) if other == target => {}
+                    Some(other) if other == destination => {}
                     Some(_) => {
                         return Err(WireError::NotDeterministic {
-                            symbol: side[0],
-                            children: side[1..].to_vec(),
+                            symbol: lhs[0],
+                            children: lhs[1..].to_vec(),
                         });
                     }
                 }
@@ -75,10 +79,10 @@ impl v1::Hypothesis {
         Ok(changes)
     }
 
-    fn push(&mut self, symbol: Symbol, children: &[State], target: Option<State>) {
-        let list = if target.is_some() { &mut self.transitions } else { &mut self.removed };
+    fn push(&mut self, symbol: Symbol, children: &[State], destination: Option<State>) {
+        let list = if destination.is_some() { &mut self.transitions } else { &mut self.removed };
         list.push(symbol.0);
-        list.extend(children.iter().chain(&target).map(|state| state.0));
+        list.extend(children.iter().chain(&destination).map(|state| state.0));
     }
 
     fn state(&self, field: &'static str, state: u32) -> Result<State, WireError> {
@@ -87,11 +91,11 @@ impl v1::Hypothesis {
     }
 }
 
-/// Splits a packed list into left-hand sides, each a symbol and its children, and their targets.
+/// Splits a packed list into left-hand sides, each a symbol and its children, and their destinations.
 fn entries<'a>(
     field: &'static str,
     mut list: &'a [u32],
-    has_target: bool,
+    has_destination: bool,
     alphabet: &'a Alphabet,
 ) -> impl Iterator<Item = Result<(&'a [u32], Option<u32>), WireError>> {
     (0..).map_while(move |entry| {
@@ -99,9 +103,9 @@ fn entries<'a>(
         let Some(&rank) = alphabet.ranks().get(symbol as usize) else {
             return Some(Err(WireError::UnknownSymbol { field, entry, symbol, symbols: alphabet.len() }));
         };
-        let side = 1 + rank as usize;
-        let numbers = list.split_off(..side + usize::from(has_target));
-        let split = numbers.map(|numbers| (&numbers[..side], numbers.get(side).copied()));
+        let lhs = 1 + rank as usize;
+        let numbers = list.split_off(..lhs + usize::from(has_destination));
+        let split = numbers.map(|numbers| (&numbers[..lhs], numbers.get(lhs).copied()));
         Some(split.ok_or(WireError::WrongRank { field, entry, symbol, rank }))
     })
 }

@@ -1,6 +1,7 @@
 //! Refusals as gRPC statuses.
 
 use std::collections::HashMap;
+use std::error::Error;
 
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -54,6 +55,12 @@ impl Reason {
             Self::LedgerUnavailable => Code::Unavailable,
         }
     }
+}
+
+/// Why the transport failed, if it made this status and the teacher did not. This is the innermost error, which is
+/// the one that means something to a user.
+pub fn transport_cause(status: &Status) -> Option<String> {
+    std::iter::successors(status.source(), |&error| error.source()).last().map(ToString::to_string)
 }
 
 impl From<WireError> for Status {

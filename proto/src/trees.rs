@@ -25,7 +25,7 @@ impl v1::MembershipRequest {
 }
 
 impl v1::Forest {
-    /// The parts of some trees, and where each tree stands among them.
+    /// The nodes of some trees, and the position of each tree's root among them.
     fn pack(forest: &Forest, trees: impl Iterator<Item = Tree>) -> (Self, Vec<u32>) {
         let queries: Vec<Query> = trees.map(Query::from).collect();
         let Batch { symbols, children, mut columns } = Batch::pack(forest, &queries);
@@ -59,6 +59,10 @@ impl v1::Counterexample {
 
 impl v1::SampleResponse {
     /// The page that holds these examples, without counts.
+    ///
+    /// # Panics
+    ///
+    /// If a tree is not in the forest.
     pub fn new(forest: &Forest, examples: &[(Tree, bool)], last: bool) -> Self {
         let (forest, roots) = v1::Forest::pack(forest, examples.iter().map(|&(tree, _)| tree));
         let labels: Vec<bool> = examples.iter().map(|&(_, member)| member).collect();

@@ -3,22 +3,20 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
-use arboracle_proto::v1;
-
-use crate::Offer;
-
-/// The trees in one membership batch.
-pub(crate) const BATCH_TREES: usize = 1 << 18;
-/// In one batch, the sum over its columns of the context's length times the number of trees.
-pub(crate) const BATCH_WORK: usize = 1 << 26;
-/// The hypotheses in one request.
-pub(crate) const HYPOTHESES: usize = 16;
-pub(crate) const HYPOTHESIS_STATES: usize = 1 << 20;
-pub(crate) const HYPOTHESIS_TRANSITIONS: usize = 1 << 20;
-/// The trees in one page of a sample.
-pub(crate) const PAGE_TREES: u64 = 1 << 14;
+use crate::ledger::LedgerError;
+use crate::limits::Limits;
+use crate::targets::{Offer, OfferError};
 
 /// What [`Server::start`](crate::Server::start) takes.
+///
+/// ```
+/// use arboracle_server::{Config, Storage, bundled};
+///
+/// let mut config = Config::new(Storage::Sqlite("arboracle-data".into()));
+/// config.offers = bundled::offers();
+/// config.admin_token = Some("a long secret".into());
+/// config.limits.rate = 1000;
+/// ```
 #[non_exhaustive]
 pub struct Config {
     /// Where to listen. By default a free port on loopback.
@@ -40,7 +38,7 @@ pub struct Config {
 /// Where a ledger is kept.
 #[non_exhaustive]
 pub enum Storage {
-    /// In this process, for a learner in the same one. There are no teams, and all work runs where it is asked for.
+    /// In this process, for a learner in the same one. There are no teams and no worker threads.
     Memory,
     /// In an SQLite file in this folder.
     Sqlite(PathBuf),
@@ -56,16 +54,19 @@ pub struct Tls {
     pub key: Vec<u8>,
 }
 
-/// What each team may send to one server. Anonymous callers share one allowance.
-#[derive(Clone, Copy, Debug)]
+/// Why a teacher did not start.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages explain the variants")]
 #[non_exhaustive]
-pub struct Limits {
-    /// The size of one encoded request. All of a team's requests in progress may have four times as much.
-    pub request_bytes: usize,
-    /// The requests in progress.
-    pub concurrency: usize,
-    /// The requests in a second.
-    pub rate: u32,
+pub enum StartError {
+    #[error("cannot listen on {0}")]
+    Listen(SocketAddr, #[source] std::io::Error),
+    #[error("cannot use the TLS certificate and key")]
+    Tls(#[source] tonic::transport::Error),
+    #[error("cannot open the ledger")]
+    Ledger(#[from] LedgerError),
+    #[error(transparent)]
+    Offer(#[from] OfferError),
 }
 
 impl Config {
@@ -86,25 +87,5 @@ impl Config {
     pub fn embedded(offers: Vec<Offer>) -> Self {
         let limits = Limits { rate: u32::MAX, concurrency: 1 << 16, ..Limits::default() };
         Self { offers, limits, ..Self::new(Storage::Memory) }
-    }
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { request_bytes: 16 << 20, concurrency: 128, rate: 50_000 }
-    }
-}
-
-impl Limits {
-    pub(crate) fn published(&self) -> v1::Limits {
-        v1::Limits {
-            request_bytes: self.request_bytes as u64,
-            batch_trees: BATCH_TREES as u64,
-            batch_work: BATCH_WORK as u64,
-            hypotheses: HYPOTHESES as u64,
-            hypothesis_states: HYPOTHESIS_STATES as u64,
-            hypothesis_transitions: HYPOTHESIS_TRANSITIONS as u64,
-            page_trees: PAGE_TREES,
-        }
     }
 }

@@ -1,5 +1,8 @@
 //! The Arboracle teacher: it hosts target languages, answers queries about them over gRPC, and counts the queries.
 //!
+//! [`Server::start`] runs one from a [`Config`]. Its targets are [`Offer`]s, such as the [`bundled`] ones, and those
+//! that a host adds while it serves.
+//!
 //! ```
 //! use arboracle_server::{Config, Server, bundled};
 //!
@@ -10,33 +13,24 @@
 //! # Ok(()) }
 //! ```
 
-pub mod bundled;
-pub mod export;
-
-mod access;
-mod admin;
-mod catalogue;
+// Each folder imports only those that are listed after it: `web` and `api`, `request`, `targets`, `ledger`.
+mod api;
 mod clock;
 mod config;
-mod family;
-mod language;
 mod ledger;
+mod limits;
 mod lru;
-mod metrics;
-mod offer;
-mod pages;
 mod private;
-mod quota;
-mod reports;
-mod rpc;
-mod runs;
-mod secret;
+mod request;
 mod server;
-mod service;
-mod teacher;
+mod targets;
+mod web;
 
-pub use access::admin_token_file;
-pub use config::{Config, Limits, Storage, Tls};
+pub use config::{Config, StartError, Storage, Tls};
 pub use ledger::{LedgerError, back_up};
-pub use offer::{Offer, OfferError};
-pub use server::{Server, StartError};
+pub use limits::Limits;
+pub use request::access::admin_token_file;
+pub use server::Server;
+pub use targets::catalogue::did_you_mean;
+pub use targets::{Offer, OfferError, bundled};
+pub use web::export;

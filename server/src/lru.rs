@@ -1,9 +1,9 @@
-//! A cache of things that belong to runs, bounded by their size.
+//! A cache by the id of a run or a target, bounded by the size of its values.
 
 use hashlink::LinkedHashMap;
 use parking_lot::Mutex;
 
-/// Keeps the most recently used values whose weights fit the capacity, and always the latest.
+/// Drops the least recently used values once the weights pass the capacity. The newest value always stays.
 pub(crate) struct Lru<V> {
     capacity: usize,
     inner: Mutex<Inner<V>>,

@@ -6,10 +6,8 @@ use std::time::Duration;
 
 use arboracle_proto::{DESCRIPTORS, v1};
 use axum::Router;
-use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -20,41 +18,30 @@ use tonic::transport::{Identity, ServerTlsConfig};
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
+use crate::config::{Config, StartError, Tls};
 use crate::ledger::Ledger;
-use crate::reports::Refusal;
-use crate::service::Service;
-use crate::{Config, LedgerError, OfferError, Tls, admin, metrics, pages, reports, teacher};
+use crate::request::Service;
+use crate::{api, web};
 
-/// How long a stop waits for calls in progress, and then for the ledger to close.
-const GRACE: [Duration; 2] = [Duration::from_secs(4), Duration::from_secs(1)];
+/// How long a stop waits for calls in progress.
+const CALLS_GRACE: Duration = Duration::from_secs(4);
+/// How long it then waits for the ledger to close.
+const LEDGER_GRACE: Duration = Duration::from_secs(1);
 const PROBE_INTERVAL: Duration = Duration::from_secs(1);
 const KEEPALIVE: Duration = Duration::from_secs(60);
 const MAX_STREAMS: u32 = 512;
 const MAX_FRAME_BYTES: u32 = 1 << 20;
 const WINDOW_BYTES: u32 = 4 << 20;
 
-/// A running teacher. Dropping it starts its stop without waiting.
+/// A running teacher. Dropping it stops the teacher too, but does not wait as [`stop`](Self::stop) does.
+///
+/// The [crate's front page](crate) has an example.
 pub struct Server {
     address: SocketAddr,
     scheme: &'static str,
     service: Arc<Service>,
     serving: JoinHandle<()>,
     running: DropGuard,
-}
-
-/// Why a teacher did not start.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages explain the variants")]
-#[non_exhaustive]
-pub enum StartError {
-    #[error("cannot listen on {0}")]
-    Listen(SocketAddr, #[source] std::io::Error),
-    #[error("cannot use the TLS certificate and key")]
-    Tls(#[source] tonic::transport::Error),
-    #[error("cannot open the ledger")]
-    Ledger(#[from] LedgerError),
-    #[error(transparent)]
-    Offer(#[from] OfferError),
 }
 
 impl Server {
@@ -95,13 +82,13 @@ impl Server {
     /// Takes no new calls and lets those in progress finish, within five seconds.
     pub async fn stop(mut self) {
         drop(self.running);
-        if tokio::time::timeout(GRACE[0], &mut self.serving).await.is_err() {
+        if tokio::time::timeout(CALLS_GRACE, &mut self.serving).await.is_err() {
             tracing::warn!("stopped with connections still open");
             self.serving.abort();
         }
         if let Ledger::Database(database) = &self.service.ledger {
             // Every answer that has left is committed, so giving up on the database loses nothing.
-            let _ = tokio::time::timeout(GRACE[1], database.close()).await;
+            let _ = tokio::time::timeout(LEDGER_GRACE, database.close()).await;
         }
     }
 }
@@ -130,16 +117,11 @@ fn router(service: &Arc<Service>, health: HealthReporter) -> Router {
     let standard = Routes::new(tonic_health::pb::health_server::HealthServer::new(health))
         .add_service(reflection().build_v1().expect("the descriptors were made by the build"))
         .add_service(reflection().build_v1alpha().expect("the descriptors were made by the build"));
-    let mut router = teacher::router();
+    let mut router = api::teacher::router().merge(web::monitoring::router());
     if let Ledger::Database(_) = service.ledger {
-        router = router.merge(admin::router()).merge(reports::router()).merge(pages::router());
+        router = router.merge(api::admin::router()).merge(api::board::router()).merge(web::pages::router());
     }
-    router
-        .route("/healthz", get(healthz))
-        .route("/metrics", get(metrics_text))
-        .with_state(service.clone())
-        .merge(standard.into_axum_router())
-        .fallback(not_found)
+    router.with_state(service.clone()).merge(standard.into_axum_router()).fallback(not_found)
 }
 
 /// Keeps the health status and the catalogue up to date until the server stops.
@@ -168,22 +150,9 @@ async fn report(service: &Service, health: &HealthReporter, up: bool) {
     }
 }
 
-async fn healthz(State(service): State<Arc<Service>>) -> (StatusCode, &'static str) {
-    match service.metrics.ledger_up.get() {
-        0 => (StatusCode::SERVICE_UNAVAILABLE, "not serving\n"),
-        _ => (StatusCode::OK, "serving\n"),
-    }
-}
-
-/// It does not ask the ledger, since metrics matter most while that is away.
-async fn metrics_text(State(service): State<Arc<Service>>, headers: HeaderMap) -> Result<Response, Refusal> {
-    let call = service.admit(&headers).await?;
-    Ok(([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], call.service.metrics.text()).into_response())
-}
-
-/// gRPC's way to say so has the HTTP status 200, which would let a mistyped probe pass.
+/// gRPC reports an unknown method under the HTTP status 200. Other callers get 404, so that a mistyped probe fails.
 async fn not_found(headers: HeaderMap) -> Response {
-    if crate::rpc::is_grpc(&headers) {
+    if crate::request::transport::is_grpc(&headers) {
         return Status::unimplemented("this teacher has no such method").into_http();
     }
     (StatusCode::NOT_FOUND, "there is no such page\n").into_response()

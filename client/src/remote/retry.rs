@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use arboracle_proto::Reason;
+use arboracle_proto::{Reason, transport_cause};
 use tokio::time::{Instant, Sleep};
 use tonic::{Code, Status};
 use tower::retry::Policy;
@@ -62,10 +62,8 @@ fn may_pass(status: &Status) -> bool {
     )
 }
 
-/// The innermost error, which is the one that means something to a user.
 fn cause(status: &Status) -> String {
-    let innermost = std::iter::successors(status.source(), |&error| error.source()).last();
-    innermost.map_or_else(|| status.message().to_owned(), ToString::to_string)
+    transport_cause(status).unwrap_or_else(|| status.message().to_owned())
 }
 
 /// What a call's last failure means to a learner.

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 
-use super::{Charge, Head, Recall, RequestHash, Run};
+use super::run::{Charge, Lookup, RequestHash, Run, RunState};
 
 #[derive(Default)]
 pub(crate) struct Memory {
@@ -14,7 +14,7 @@ pub(crate) struct Memory {
 struct Account {
     owner: i64,
     target: i64,
-    head: Head,
+    state: RunState,
     answers: HashMap<RequestHash, Box<[u8]>>,
 }
 
@@ -28,24 +28,21 @@ impl Memory {
         self.runs.lock().get(&id).map(|account| Run::new(id, account.owner, account.target))
     }
 
-    pub fn recall(&self, run: i64, request: RequestHash) -> Recall {
+    pub fn look_up(&self, run: i64, request: RequestHash) -> Lookup {
         let account = &self.runs.lock()[&run];
-        Recall {
-            head: account.head,
-            epoch: 0,
-            answer: account.answers.get(&request).map(|bytes| bytes.to_vec()),
-        }
+        let answer = account.answers.get(&request).map(|bytes| bytes.to_vec());
+        Lookup { state: account.state, epoch: 0, answer }
     }
 
     pub fn append(&self, run: &Run, charge: &Charge) -> bool {
         let mut runs = self.runs.lock();
         let account = runs.get_mut(&run.id).expect("runs are never removed");
-        let Some(head) = account.head.after(charge) else { return false };
+        let Some(state) = account.state.after(charge) else { return false };
         if account.answers.try_insert(charge.request, charge.answer[..].into()).is_err() {
             return false;
         }
-        account.head = head;
-        run.advance(head);
+        account.state = state;
+        run.advance(state);
         true
     }
 }

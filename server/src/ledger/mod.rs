@@ -1,54 +1,25 @@
 //! The ledger: what each run has paid for, and the answers that it got.
+//!
+//! It knows nothing of gRPC. Protobuf types occur only where they are what a column stores.
 
 mod database;
-mod head;
+mod error;
 mod memory;
+mod run;
+pub mod secret;
 
 use std::sync::Arc;
 
-use arboracle_proto::Reason;
-use tonic::Status;
-
 pub use database::back_up;
-pub(crate) use database::{Database, NewTarget, Standing, StoredTarget, StoredTeam};
-pub(crate) use head::{Charge, Head, RequestHash, Run};
+pub(crate) use database::{Database, Entry, NewTarget, RunSummary, StoredTarget, StoredTeam};
+pub use error::LedgerError;
 pub(crate) use memory::Memory;
+pub(crate) use run::{Caller, Charge, Lookup, Rejection, RequestHash, Run, RunState, Totals};
 
-/// Where runs are kept. Both kinds count by [`Head::after`].
+/// Where runs are kept. Both kinds count by [`RunState::after`].
 pub(crate) enum Ledger {
     Memory(Memory),
     Database(Database),
-}
-
-/// Where a run stands in the ledger itself, and whether it has paid for a request.
-pub(crate) struct Recall {
-    pub head: Head,
-    /// How many times teams or targets have changed.
-    pub epoch: i64,
-    pub answer: Option<Vec<u8>>,
-}
-
-/// Why the ledger did not do as it was asked.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages explain the variants")]
-#[non_exhaustive]
-pub enum LedgerError {
-    #[error(transparent)]
-    Database(Box<dyn std::error::Error + Send + Sync>),
-    #[error("the database did not answer in time")]
-    Timeout,
-    #[error("the ledger holds a damaged record: {0}")]
-    Damaged(String),
-    #[error("the name `{0}` is taken")]
-    NameTaken(String),
-    #[error("a language cannot be both ranked and open for practice, and `{0}` has this one")]
-    LanguageTaken(String),
-    #[error("there is no target or family `{0}`")]
-    UnknownTarget(String),
-    #[error("there is no team `{0}`")]
-    UnknownTeam(String),
-    #[error("the target would close before it opens")]
-    ClosesBeforeOpening,
 }
 
 impl Ledger {
@@ -68,49 +39,28 @@ impl Ledger {
         }
     }
 
-    pub async fn recall(&self, run: &Run, request: RequestHash) -> Result<Recall, LedgerError> {
-        let recall = match self {
-            Self::Memory(memory) => memory.recall(run.id, request),
-            Self::Database(database) => database.recall(run.id, request).await?,
+    pub async fn look_up(&self, run: &Run, request: RequestHash) -> Result<Lookup, LedgerError> {
+        let lookup = match self {
+            Self::Memory(memory) => memory.look_up(run.id, request),
+            Self::Database(database) => database.look_up(run.id, request).await?,
         };
-        run.advance(recall.head);
-        Ok(recall)
+        run.advance(lookup.state);
+        Ok(lookup)
     }
 
     /// Commits a charge and advances the run. It gives `false`, having written nothing, if the run does not admit
-    /// the charge, has paid for it already, or was seen out of date: [`recall`](Self::recall) tells which.
-    pub async fn append(&self, run: &Arc<Run>, charge: &Charge) -> Result<bool, Status> {
+    /// the charge, if it has paid for it already, or if this replica's view was stale. [`look_up`](Self::look_up) tells which.
+    pub async fn append(&self, run: &Arc<Run>, charge: &Charge) -> Result<bool, LedgerError> {
         match self {
             Self::Memory(memory) => Ok(memory.append(run, charge)),
             Self::Database(database) => database.append(run.clone(), charge.clone()).await,
         }
     }
 
-    pub fn database(&self) -> Result<&Database, Status> {
+    pub fn database(&self) -> Result<&Database, LedgerError> {
         match self {
-            Self::Memory(_) => Err(Reason::Forbidden.status("an embedded teacher has no teams and no board")),
+            Self::Memory(_) => Err(LedgerError::Embedded),
             Self::Database(database) => Ok(database),
         }
     }
-}
-
-impl From<LedgerError> for Status {
-    fn from(error: LedgerError) -> Self {
-        let reason = match error {
-            LedgerError::NameTaken(_) | LedgerError::LanguageTaken(_) => Reason::Conflict,
-            LedgerError::UnknownTarget(_) => Reason::UnknownTarget,
-            LedgerError::UnknownTeam(_) => Reason::UnknownTeam,
-            LedgerError::ClosesBeforeOpening => Reason::Malformed,
-            // A database's message may quote a row, so only the log gets it.
-            LedgerError::Database(_) | LedgerError::Timeout | LedgerError::Damaged(_) => {
-                tracing::error!(%error, "the ledger failed");
-                return unavailable();
-            }
-        };
-        reason.status(error.to_string())
-    }
-}
-
-fn unavailable() -> Status {
-    Reason::LedgerUnavailable.status("the teacher cannot reach or write its ledger; it is safe to try again")
 }

@@ -6,7 +6,7 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::support::{ADMIN_TOKEN, Ledger, Teacher, refusal, word};
+use crate::support::{ADMIN_TOKEN, Ledger, Teacher, eventually, refusal, word};
 
 #[tokio::test]
 async fn a_team_that_sends_too_fast_is_told_to_slow_down_and_others_are_not() {
@@ -17,11 +17,7 @@ async fn a_team_that_sends_too_fast_is_told_to_slow_down_and_others_are_not() {
     let (answered, refused): (Vec<_>, Vec<_>) = answers.into_iter().partition(Result::is_ok);
     assert!(!refused.is_empty() && refused.into_iter().all(|answer| refusal(answer) == Reason::SlowDown));
     blue.start("thirds").await.member(&["a"]).await.unwrap();
-    let counts = loop {
-        if let Ok(run) = red.get().await {
-            break run.counts.unwrap();
-        }
-    };
+    let counts = eventually(async || red.get().await.ok()).await.counts.unwrap();
     assert_eq!(counts.mq, answered.len() as u64);
 }
 
@@ -39,7 +35,7 @@ async fn a_call_that_its_caller_abandons_keeps_its_place_in_the_quota_and_is_cha
     };
     assert_eq!([refusal(refused), refusal(run.get().await)], [Reason::SlowDown; 2]);
     sqlx::raw_sql("COMMIT").execute(&mut lock).await.unwrap();
-    while run.get().await.is_err() {}
+    eventually(async || run.get().await.ok()).await;
     assert_eq!(run.counts().await.mq, 1);
 }
 

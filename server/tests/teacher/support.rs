@@ -300,3 +300,16 @@ pub fn refusal<T>(result: Result<T, Status>) -> Reason {
     let status = result.err().expect("the call was answered");
     Reason::of(&status).unwrap_or_else(|| panic!("no reason in {status:?}"))
 }
+
+/// Repeats an attempt until it gives something, and fails after 20 seconds.
+pub async fn eventually<T>(mut attempt: impl AsyncFnMut() -> Option<T>) -> T {
+    let repeat = async {
+        loop {
+            if let Some(found) = attempt().await {
+                return found;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
+    };
+    tokio::time::timeout(std::time::Duration::from_secs(20), repeat).await.expect("it never happened")
+}

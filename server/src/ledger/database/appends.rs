@@ -6,11 +6,10 @@ use hashbrown::{HashMap, HashSet};
 use prometheus_client::metrics::histogram::Histogram;
 use sqlx::{AssertSqlSafe, Row};
 use tokio::sync::{Mutex, mpsc, oneshot};
-use tonic::Status;
 
-use super::{Connections, Database};
+use super::connections::Connections;
 use crate::clock;
-use crate::ledger::{Charge, Head, LedgerError, Run, unavailable};
+use crate::ledger::{Charge, LedgerError, Run, RunState};
 
 const MAX_GROUP: usize = 96;
 const COLUMNS: &str =
@@ -19,7 +18,7 @@ const COLUMNS: &str =
 struct Append {
     run: Arc<Run>,
     charge: Charge,
-    done: oneshot::Sender<Result<bool, Status>>,
+    done: oneshot::Sender<Result<bool, LedgerError>>,
 }
 
 /// Commits one group of charges at a time.
@@ -48,18 +47,16 @@ impl Appends {
         });
         Self { committer, queue }
     }
-}
 
-impl Database {
-    pub async fn append(&self, run: Arc<Run>, charge: Charge) -> Result<bool, Status> {
+    pub async fn append(&self, run: Arc<Run>, charge: Charge) -> Result<bool, LedgerError> {
         let (done, outcome) = oneshot::channel();
         let append = Append { run, charge, done };
-        match self.appends.committer.try_lock() {
-            // With nobody to wait for, going through the queue would only add wake-ups.
+        match self.committer.try_lock() {
+            // No commit is in progress, so commit on this task and save the queue's two wake-ups.
             Ok(idle) => idle.commit(vec![append]).await,
-            Err(_) => self.appends.queue.send(append).map_err(|_| unavailable())?,
+            Err(_) => self.queue.send(append).map_err(|_| LedgerError::Timeout)?,
         }
-        outcome.await.map_err(|_| unavailable())?
+        outcome.await.map_err(|_| LedgerError::Timeout)?
     }
 }
 
@@ -69,29 +66,29 @@ impl Committer {
         // Replicas that take runs in the same order cannot deadlock.
         group.sort_by_key(|append| append.run.id);
         let epoch = group.iter().map(|append| append.charge.epoch).max().unwrap_or_default();
-        let heads = plan(&group, epoch);
-        let entries = group.iter().zip(&heads).filter_map(|(append, head)| Some((append, (*head)?)));
-        let written = insert(&self.connections, entries.collect(), epoch).await.map_err(Status::from);
-        for (append, head) in group.into_iter().zip(heads) {
-            let committed = written.as_ref().map(|runs| head.filter(|_| runs.contains(&append.run.id)));
-            if let Ok(Some(head)) = committed {
-                append.run.advance(head);
+        let states = plan(&group, epoch);
+        let entries = group.iter().zip(&states).filter_map(|(append, state)| Some((append, (*state)?)));
+        let written = insert(&self.connections, entries.collect(), epoch).await;
+        for (append, state) in group.into_iter().zip(states) {
+            let committed = written.as_ref().map(|runs| state.filter(|_| runs.contains(&append.run.id)));
+            if let Ok(Some(state)) = committed {
+                append.run.advance(state);
             }
             // A caller that has left finds its answer stored when it asks again.
-            let _ = append.done.send(committed.map(|head| head.is_some()).map_err(Status::clone));
+            let _ = append.done.send(committed.map(|state| state.is_some()).map_err(LedgerError::clone));
         }
     }
 }
 
-/// The head after each charge that its run admits.
-fn plan(group: &[Append], epoch: i64) -> Vec<Option<Head>> {
-    let mut heads = HashMap::new();
+/// The run's state after each charge, or `None` for a charge that is stale, repeated or not admitted.
+fn plan(group: &[Append], epoch: i64) -> Vec<Option<RunState>> {
+    let mut states = HashMap::new();
     let mut requests = HashSet::new();
     let after = |Append { run, charge, .. }: &Append| {
-        let head = heads.entry(run.id).or_insert_with(|| run.head());
+        let state = states.entry(run.id).or_insert_with(|| run.state());
         let fresh = charge.epoch == epoch && requests.insert(charge.request);
-        *head = head.after(charge).filter(|_| fresh)?;
-        Some(*head)
+        *state = state.after(charge).filter(|_| fresh)?;
+        Some(*state)
     };
     group.iter().map(after).collect()
 }
@@ -99,7 +96,7 @@ fn plan(group: &[Append], epoch: i64) -> Vec<Option<Head>> {
 /// Inserts all of each run's entries or none, in one commit, and gives the runs that took theirs.
 async fn insert(
     connections: &Connections,
-    entries: Vec<(&Append, Head)>,
+    entries: Vec<(&Append, RunState)>,
     epoch: i64,
 ) -> Result<HashSet<i64>, LedgerError> {
     if entries.is_empty() {
@@ -107,7 +104,8 @@ async fn insert(
     }
     let time = clock::now_ms();
     let mut query = sqlx::query(AssertSqlSafe(statement(entries.len()))).bind(epoch);
-    for (Append { run, charge, .. }, Head { entries: number, status, counts }) in entries.iter().copied() {
+    for (Append { run, charge, .. }, RunState { entries: number, status, counts }) in entries.iter().copied()
+    {
         query = query.bind(run.id).bind(number).bind(&charge.request[..]);
         query = query.bind(charge.kind as i64).bind(time).bind(status as i64);
         for count in [counts.mq, counts.mq_nodes, counts.eq, counts.samples, counts.requests, counts.cost] {
@@ -128,8 +126,8 @@ async fn insert(
     rows.await?.iter().map(|row| Ok(row.try_get(0)?)).collect()
 }
 
-/// The keys of `entries` keep the ledger right. The conditions keep one stale run from failing its whole group,
-/// and a lone entry is spared them.
+/// The unique keys of `entries` are what prevents double charges. A violation would fail the whole statement, so a
+/// group also filters out the runs that would cause one. A single entry needs no filter.
 fn statement(entries: usize) -> String {
     let width = COLUMNS.split(',').count();
     let parameters: Vec<String> = (0..entries * width).map(|index| format!("${}", index + 2)).collect();

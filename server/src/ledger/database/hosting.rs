@@ -1,5 +1,7 @@
 //! Teams and targets.
 
+use std::collections::BTreeMap;
+
 use arboracle_proto::v1;
 use prost::Message;
 use sqlx::any::AnyRow;
@@ -40,13 +42,13 @@ impl Database {
         let insert = query("INSERT INTO server (id, epoch, secret) VALUES (1, 0, $1) ON CONFLICT DO NOTHING");
         let insert = insert.bind(&proposal[..]);
         self.connections.write(async |connection| Ok(insert.execute(connection).await?)).await?;
-        let secret: Vec<u8> = self.read_one(query("SELECT secret FROM server")).await?.try_get(0)?;
+        let secret: Vec<u8> = self.connections.read_value(query("SELECT secret FROM server")).await?;
         secret.as_slice().try_into().map_err(LedgerError::damaged)
     }
 
     /// How many times teams or targets have changed.
     pub async fn epoch(&self) -> Result<i64, LedgerError> {
-        Ok(self.read_one(query("SELECT epoch FROM server WHERE id = 1")).await?.try_get(0)?)
+        self.connections.read_value(query("SELECT epoch FROM server WHERE id = 1")).await
     }
 
     pub async fn teams(&self) -> Result<Vec<StoredTeam>, LedgerError> {
@@ -55,7 +57,12 @@ impl Database {
             let token_hash = hash.transpose().map_err(LedgerError::damaged)?;
             Ok(StoredTeam { id: row.try_get(0)?, name: row.try_get(1)?, token_hash })
         };
-        self.read(query("SELECT id, name, token_hash FROM teams")).await?.iter().map(team).collect()
+        self.connections
+            .read(query("SELECT id, name, token_hash FROM teams"))
+            .await?
+            .iter()
+            .map(team)
+            .collect()
     }
 
     /// All targets, the retired ones too.
@@ -67,28 +74,22 @@ impl Database {
         );
         let target = |row: &AnyRow| {
             let family: Option<Vec<u8>> = row.try_get("family")?;
-            let listing = decode(row.try_get("listing")?)?;
+            let mut listing: v1::Target = decode(row.try_get("listing")?)?;
+            (listing.opens, listing.closes) = (row.try_get("opens")?, row.try_get("closes")?);
             Ok(StoredTarget {
                 id: row.try_get("id")?,
-                listing: v1::Target {
-                    opens: row.try_get("opens")?,
-                    closes: row.try_get("closes")?,
-                    ..listing
-                },
+                listing,
                 seed: row.try_get::<i64, _>("seed")?.cast_unsigned(),
                 family: family.map(decode).transpose()?,
                 retired: row.try_get::<i64, _>("retired")? != 0,
             })
         };
-        self.read(select).await?.iter().map(target).collect()
+        self.connections.read(select).await?.iter().map(target).collect()
     }
 
     /// The encoded automaton of a target outside a family.
     pub async fn automaton(&self, target: i64) -> Result<Vec<u8>, LedgerError> {
-        Ok(self
-            .read_one(query("SELECT definition FROM targets WHERE id = $1").bind(target))
-            .await?
-            .try_get(0)?)
+        self.connections.read_value(query("SELECT definition FROM targets WHERE id = $1").bind(target)).await
     }
 
     /// Adds targets, all or none.
@@ -103,13 +104,14 @@ impl Database {
     }
 
     /// Adds what a server is started with, in place of what an earlier start added under the same name.
-    /// One that has not changed is left as it is, retired or not. Those that clash are left out and reported.
+    /// One that has not changed is left as it is, retired or not. It returns those that it
+    /// left out because their name or language is taken.
     pub async fn offer_targets(
         &self,
         targets: Vec<NewTarget>,
-    ) -> Result<Vec<(String, LedgerError)>, LedgerError> {
+    ) -> Result<BTreeMap<String, LedgerError>, LedgerError> {
         self.amend(async |connection| {
-            let mut clashes = Vec::new();
+            let mut clashes = BTreeMap::new();
             for target in targets {
                 let name = target.listing.name.clone();
                 let mut attempt = connection.begin().await?;
@@ -117,7 +119,7 @@ impl Database {
                     Ok(()) => attempt.commit().await?,
                     Err(clash @ (LedgerError::NameTaken(_) | LedgerError::LanguageTaken(_))) => {
                         attempt.rollback().await?;
-                        clashes.push((name, clash));
+                        clashes.insert(name, clash);
                     }
                     Err(error) => return Err(error),
                 }
@@ -184,7 +186,7 @@ impl Database {
         .await
     }
 
-    /// Changes teams or targets in a transaction. Raising the epoch first makes all replicas take turns.
+    /// Changes teams or targets in a transaction. Raising the epoch first locks its row, so replicas take turns.
     async fn amend<T>(
         &self,
         change: impl AsyncFnOnce(&mut AnyConnection) -> Result<T, LedgerError>,
@@ -227,7 +229,7 @@ async fn insert_target(
     if namesake.bind(&listing.name).bind(&family).fetch_optional(&mut *connection).await?.is_some() {
         return Err(LedgerError::NameTaken(family.unwrap_or(listing.name)));
     }
-    // Retiring a practice target does not make teams forget it.
+    // A practice target counts even when it is retired, because teams may still know its language.
     let twin = query_scalar(
         "SELECT name FROM targets WHERE language = $1 AND ranked <> $2 AND (ranked = 0 OR retired = 0)",
     );

@@ -1,10 +1,12 @@
 //! Starting and reading single runs.
 
+use arboracle_proto::v1::RunStatus;
+use sqlx::any::AnyRow;
 use sqlx::{Connection, Row, query};
 
-use super::{Database, head};
+use super::Database;
 use crate::clock;
-use crate::ledger::{LedgerError, Recall, RequestHash, Run};
+use crate::ledger::{LedgerError, Lookup, RequestHash, Run, RunState, Totals};
 
 impl Database {
     pub async fn insert_run(&self, run: &Run, instance: Option<Vec<u8>>) -> Result<(), LedgerError> {
@@ -25,26 +27,40 @@ impl Database {
     }
 
     pub async fn run(&self, id: i64) -> Result<Option<Run>, LedgerError> {
-        let rows = self.read(query("SELECT owner, target FROM runs WHERE id = $1").bind(id)).await?;
+        let rows =
+            self.connections.read(query("SELECT owner, target FROM runs WHERE id = $1").bind(id)).await?;
         rows.first().map(|row| Ok(Run::new(id, row.try_get(0)?, row.try_get(1)?))).transpose()
     }
 
     /// The encoded automaton of a run in a family.
     pub async fn instance(&self, run: i64) -> Result<Vec<u8>, LedgerError> {
-        Ok(self
-            .read_one(query("SELECT automaton FROM instances WHERE run = $1").bind(run))
-            .await?
-            .try_get(0)?)
+        self.connections.read_value(query("SELECT automaton FROM instances WHERE run = $1").bind(run)).await
     }
 
-    pub async fn recall(&self, run: i64, request: RequestHash) -> Result<Recall, LedgerError> {
+    pub async fn look_up(&self, run: i64, request: RequestHash) -> Result<Lookup, LedgerError> {
         let select = query(
             "SELECT number, status, mq, mq_nodes, eq, samples, requests, cost,
                     (SELECT epoch FROM server WHERE id = 1) AS epoch,
                     (SELECT answer FROM entries WHERE request = $2) AS answer
              FROM standings WHERE id = $1",
         );
-        let row = self.read_one(select.bind(run).bind(&request[..])).await?;
-        Ok(Recall { head: head(&row)?, epoch: row.try_get("epoch")?, answer: row.try_get("answer")? })
+        let row = self.connections.read_one(select.bind(run).bind(&request[..])).await?;
+        Ok(Lookup { state: run_state(&row)?, epoch: row.try_get("epoch")?, answer: row.try_get("answer")? })
     }
+}
+
+/// Reads the columns of an entry, or of `standings`.
+pub(super) fn run_state(row: &AnyRow) -> Result<RunState, LedgerError> {
+    let Some(entries) = row.try_get("number")? else { return Ok(RunState::default()) };
+    let count = |column| row.try_get(column).map(i64::cast_unsigned);
+    let counts = Totals {
+        mq: count("mq")?,
+        mq_nodes: count("mq_nodes")?,
+        eq: count("eq")?,
+        samples: count("samples")?,
+        requests: count("requests")?,
+        cost: count("cost")?,
+    };
+    let status = RunStatus::try_from(count("status")? as i32).map_err(LedgerError::damaged)?;
+    Ok(RunState { entries, status, counts })
 }

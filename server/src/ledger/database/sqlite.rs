@@ -23,7 +23,7 @@ pub(super) fn create(folder: &Path) -> Result<String, LedgerError> {
     if !file.exists() {
         private::options().create(true).open(&file)?;
     }
-    let path = file.to_str().ok_or_else(|| LedgerError::Database("the path is not UTF-8".into()))?;
+    let path = file.to_str().ok_or_else(|| LedgerError::database("the path is not UTF-8"))?;
     Ok(format!("sqlite:{}", percent_encoding::utf8_percent_encode(path, percent_encoding::NON_ALPHANUMERIC)))
 }
 
@@ -33,10 +33,8 @@ pub async fn back_up(folder: &Path, copy: &Path) -> Result<(), LedgerError> {
     let copy = std::path::absolute(copy)?;
     // The copy takes its name only once it is whole.
     let draft = tempfile::NamedTempFile::new_in(copy.parent().unwrap_or(&copy))?;
-    sqlx::query("VACUUM INTO $1")
-        .bind(draft.path().to_string_lossy().into_owned())
-        .execute(&mut ledger)
-        .await?;
+    let path = draft.path().to_string_lossy().into_owned();
+    sqlx::query("VACUUM INTO $1").bind(path).execute(&mut ledger).await?;
     ledger.close().await?;
     draft.as_file().sync_all()?;
     draft.persist_noclobber(copy).map_err(|failure| failure.error)?;

@@ -1,0 +1,167 @@
+//! A call on one run: the order in which it is checked, answered and charged.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use arboracle_proto::Reason;
+use arboracle_proto::v1::{self, Counts, EntryKind, RunStatus};
+use prost::Message;
+use tonic::Status;
+
+use super::call::Call;
+use crate::ledger::secret::{HashNumbers, Purpose};
+use crate::ledger::{Charge, LedgerError, RequestHash, Run, Totals};
+use crate::targets::catalogue::Target;
+use crate::targets::language::Language;
+
+/// How often a charge is retried when another request extends its run first. Then the caller is told to slow down.
+const ATTEMPTS: usize = 16;
+
+/// A [`Call`] with its run and target. A handler calls `check`, works out the answer, and calls `charge`.
+pub(crate) struct RunCall {
+    pub call: Call,
+    pub run: Arc<Run>,
+    pub target: Arc<Target>,
+}
+
+/// What identifies a request, and what it costs at least.
+#[derive(Clone, Copy)]
+pub(crate) struct PendingCharge {
+    pub request: RequestHash,
+    pub kind: EntryKind,
+    pub cost: u64,
+}
+
+pub(crate) fn unknown_run() -> Status {
+    Reason::UnknownRun.status("you have no run with this id")
+}
+
+impl RunCall {
+    /// A call on the caller's own run. Another's is refused exactly as one that does not exist.
+    pub async fn own(call: Call, id: &str) -> Result<Self, Status> {
+        let found = Self::any(call, id).await?;
+        if found.run.owner == found.call.caller.id() { Ok(found) } else { Err(unknown_run()) }
+    }
+
+    /// A call on anyone's run, for the host.
+    pub async fn any(call: Call, id: &str) -> Result<Self, Status> {
+        let number = call.service.secret.unseal(id).ok_or_else(unknown_run)?;
+        let run = call.service.run(number).await?.ok_or_else(unknown_run)?;
+        Self::new(call, run).await
+    }
+
+    pub async fn new(mut call: Call, run: Arc<Run>) -> Result<Self, Status> {
+        if call.catalogue.target(run.target).is_err() {
+            call.refresh().await?;
+        }
+        Ok(Self { target: call.catalogue.target(run.target)?.clone(), run, call })
+    }
+
+    /// Starts the hash that identifies a request.
+    pub fn hasher(&self, kind: EntryKind) -> blake3::Hasher {
+        let mut hasher = self.call.service.secret.hasher(Purpose::Request);
+        hasher.number(self.run.id).number(kind as i64);
+        hasher
+    }
+
+    /// Gives the stored answer if the run is known to have paid for the request, `None` if the run can pay for it,
+    /// and a refusal otherwise. No work on the target may come before this.
+    pub async fn check<A: Message + Default>(&mut self, pending: PendingCharge) -> Result<Option<A>, Status> {
+        if !self.run.replaying.load(Relaxed) && self.admit(pending).is_ok() {
+            return Ok(None);
+        }
+        let stored = self.look_up(pending.request).await?;
+        self.run.replaying.store(stored.is_some(), Relaxed);
+        match stored {
+            Some(stored) => self.replay(&stored).map(Some),
+            None => self.admit(pending).map(|()| None),
+        }
+    }
+
+    fn replay<A: Message + Default>(&self, stored: &[u8]) -> Result<A, Status> {
+        self.run.replaying.store(true, Relaxed);
+        self.call.service.metrics.replays.inc();
+        Ok(A::decode(stored).map_err(LedgerError::damaged)?)
+    }
+
+    /// Commits the charge for an answer, and only then gives it back. If the run turns out to have paid for the
+    /// request, the stored answer comes back instead.
+    pub async fn charge<A: Message + Default>(
+        &mut self,
+        pending: PendingCharge,
+        counts: Totals,
+        status: RunStatus,
+        answer: A,
+    ) -> Result<A, Status> {
+        let stored = self.append(pending, counts, status, answer.encode_to_vec()).await?;
+        stored.map_or(Ok(answer), |stored| self.replay(&stored))
+    }
+
+    /// Commits an entry, unless there is one for the request: then it gives that entry's answer.
+    pub async fn append(
+        &mut self,
+        pending: PendingCharge,
+        counts: Totals,
+        status: RunStatus,
+        answer: Vec<u8>,
+    ) -> Result<Option<Vec<u8>>, Status> {
+        let PendingCharge { request, kind, cost } = pending;
+        let (counts, budget) = (Totals { cost, ..counts }, self.target.listing.budget);
+        let mut charge = Charge { request, kind, counts, status, answer: answer.into(), budget, epoch: 0 };
+        for _ in 0..ATTEMPTS {
+            charge.epoch = self.call.catalogue.epoch;
+            if self.call.service.ledger.append(&self.run, &charge).await? {
+                return Ok(None);
+            }
+            if let Some(stored) = self.look_up(request).await? {
+                return Ok(Some(stored));
+            }
+            self.admit(pending)?;
+        }
+        Err(Reason::SlowDown.status("slow down: too many requests are racing for this run"))
+    }
+
+    /// Brings the run, its target and the caller's rights up to date.
+    pub async fn catch_up(&mut self) -> Result<(), Status> {
+        self.look_up(RequestHash::default()).await.map(drop)
+    }
+
+    async fn look_up(&mut self, request: RequestHash) -> Result<Option<Vec<u8>>, Status> {
+        let lookup = self.call.service.ledger.look_up(&self.run, request).await?;
+        if lookup.epoch > self.call.catalogue.epoch {
+            self.call.refresh().await?;
+            self.target = self.call.catalogue.target(self.run.target)?.clone();
+        }
+        Ok(lookup.answer)
+    }
+
+    fn admit(&self, pending: PendingCharge) -> Result<(), Status> {
+        self.run.state().admit(pending.kind, pending.cost, self.target.listing.budget)?;
+        match pending.kind {
+            EntryKind::Judgement | EntryKind::Void => Ok(()),
+            _ => self.target.check_open(),
+        }
+    }
+
+    /// The language that the run faces.
+    pub async fn language(&self) -> Result<Arc<Language>, Status> {
+        let Self { call, run, target } = self;
+        if target.family.is_none() {
+            return call.language(target).await;
+        }
+        if let Some(language) = call.service.instances.get(run.id) {
+            return Ok(language);
+        }
+        let language = call.decode(target, call.service.ledger.database()?.instance(run.id).await?).await?;
+        call.service.instances.insert(run.id, language.clone(), 16 + language.automaton().rule_count());
+        Ok(language)
+    }
+
+    pub fn counts(&self) -> Option<Counts> {
+        Some(self.run.state().counts.into())
+    }
+
+    pub fn describe(&self) -> Option<v1::Run> {
+        Some(self.call.service.describe(self.run.id, &self.target, self.run.state()))
+    }
+}
