@@ -48,9 +48,9 @@ async fn measure(load: Load) -> Result<()> {
     let batches: Vec<Batch> =
         queries.chunks(load.batch).map(|queries| Batch::pack(&forest, queries)).collect();
 
-    let mut best = [f64::MAX; 4];
+    let mut best = [f64::MAX; 3];
     for _ in 0..REPEATS {
-        let (bare, packed, whole) = (start().await?, start().await?, start().await?);
+        let (bare, whole) = (start().await?, start().await?);
         let mut lap = Instant::now();
         let mut note = |way: usize| {
             best[way] = best[way].min(std::mem::replace(&mut lap, Instant::now()).elapsed().as_secs_f64())
@@ -59,11 +59,7 @@ async fn measure(load: Load) -> Result<()> {
             client.membership(MembershipRequest::new(bare.id(), batch.clone())).await?;
         }
         note(0);
-        for batch in &batches {
-            packed.member_packed(batch.clone()).await?;
-        }
-        note(1);
-        for way in [2, 3] {
+        for way in [1, 2] {
             for queries in queries.chunks(load.batch) {
                 whole.member(&forest, queries).await?;
             }
@@ -71,9 +67,7 @@ async fn measure(load: Load) -> Result<()> {
         }
     }
     let nodes: usize = batches.iter().map(|batch| batch.symbols.len()).sum();
-    for (way, seconds) in
-        ["bare gRPC", "session, packed", "session, from a forest", "cache hits"].iter().zip(best)
-    {
+    for (way, seconds) in ["bare gRPC", "session", "cache hits"].iter().zip(best) {
         let (each, flow) = (1e6 * seconds / batches.len() as f64, nodes as f64 / seconds / 1e6);
         println!(
             "  {way:24}{each:10.1} µs a call{flow:8.1} M nodes/s{:7.2} of bare gRPC's time",

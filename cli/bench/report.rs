@@ -61,7 +61,7 @@ fn totals(summary: &[Group]) -> String {
         summary.iter().map(|group| {
             [
                 group.set.clone(),
-                group.algorithm.name().into(),
+                group.algorithm.clone(),
                 format!("{} of {}", group.solved, group.runs),
                 group.mq.to_string(),
                 group.eq.to_string(),
@@ -78,7 +78,7 @@ fn over_peers(summary: &[Group]) -> String {
     let rows = summary.iter().filter_map(|group| {
         Some([
             group.set.clone(),
-            group.algorithm.name().into(),
+            group.algorithm.clone(),
             group.cost_over_peer?.runs.to_string(),
             spread(group.cost_over_peer),
             mean(group.mq_over_peer),

@@ -3,16 +3,14 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, bail, ensure};
-use csv::{ReaderBuilder, StringRecord, Trim};
+use arboracle_client::spreadsheet::{self, Header, NO_SEPARATOR, line, rows, width};
+use csv::StringRecord;
 use unicode_normalization::UnicodeNormalization;
 
 /// Headers under which one team may fill several rows, one for each member.
 const TEAM_HEADERS: [&str; 6] = ["team", "teams", "teamname", "group", "groups", "groupname"];
 /// Headers that are taken only where none of the above is.
 const NAME_HEADERS: [&str; 2] = ["name", "names"];
-/// No text holds this, so with it each line is one cell.
-const NO_SEPARATOR: u8 = 0;
-const SEPARATORS: [u8; 5] = [b'|', b'\t', b';', b',', NO_SEPARATOR];
 /// The header must be among this many rows, blank ones aside.
 const HEADER_ROWS: usize = 20;
 /// A last row that a quotation mark without its mate would swallow.
@@ -24,15 +22,6 @@ pub enum Column {
     Named(String),
     /// There is no header and no other column.
     Only,
-}
-
-struct Header {
-    separator: u8,
-    row: usize,
-    column: usize,
-    /// Without the blank cells at its end.
-    width: usize,
-    title: String,
 }
 
 /// The distinct names, in order.
@@ -55,7 +44,7 @@ pub fn teams(text: &str, column: &Column) -> anyhow::Result<Vec<String>> {
         let Some(name) = name(row, header.as_ref()).with_context(|| format!("line {}", line(row)))? else {
             continue;
         };
-        let may_repeat = header.as_ref().is_some_and(|header| !NAME_HEADERS.contains(&&*header.title));
+        let may_repeat = header.as_ref().is_some_and(|header| !NAME_HEADERS.contains(&&*title(header)));
         match seen.insert(likeness(name), (name, line(row))) {
             None => names.push(name.to_owned()),
             Some((earlier, _)) if earlier == name && may_repeat => {}
@@ -73,8 +62,8 @@ fn usual_header(text: &str) -> anyhow::Result<Header> {
         (Some(team), Some(name)) if name.row < team.row => {
             bail!(
                 "either `{}` or a later `{}` could be the header: choose with --column",
-                name.title,
-                team.title
+                title(&name),
+                title(&team)
             )
         }
         (team, name) => team.or(name).context(
@@ -83,46 +72,27 @@ fn usual_header(text: &str) -> anyhow::Result<Header> {
     }
 }
 
-/// The first row with one of these titles, split by the separator that gives it the most cells.
 fn find_header(text: &str, titles: &[&str]) -> Option<Header> {
-    let under = |separator| {
-        rows(text, separator).take(HEADER_ROWS).enumerate().find_map(|(row, cells)| {
-            let column = cells.iter().position(|cell| titles.contains(&&*plain(cell)))?;
-            let header =
-                Header { separator, row, column, width: width(&cells), title: plain(&cells[column]) };
-            Some((cells.len(), header))
-        })
-    };
-    SEPARATORS.into_iter().filter_map(under).max_by_key(|&(cells, _)| cells).map(|(_, header)| header)
+    spreadsheet::find_header(text, HEADER_ROWS, |cell| titles.contains(&&*plain(cell)))
+}
+
+fn title(header: &Header) -> String {
+    plain(&header.cells[header.column])
 }
 
 /// The name in a row, or `None` if the row repeats the header.
 fn name<'a>(row: &'a StringRecord, header: Option<&Header>) -> anyhow::Result<Option<&'a str>> {
     let name = row.get(header.map_or(0, |header| header.column)).unwrap_or_default();
-    ensure!(width(row) <= header.map_or(1, |header| header.width), "the row has more cells than the header");
+    ensure!(
+        width(row) <= header.map_or(1, |header| width(&header.cells)),
+        "the row has more cells than the header"
+    );
     ensure!(!name.is_empty(), "the row names no team");
     ensure!(
         !name.contains(char::is_control),
         "the name {name:?} holds a line break or another control character"
     );
-    Ok(header.is_none_or(|header| header.title != plain(name)).then_some(name))
-}
-
-/// The rows that are neither blank nor the fence of a pasted code block.
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = StringRecord> {
-    let mut builder = ReaderBuilder::new();
-    let reader = builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
-    // With rows of any length, text in memory gives no errors.
-    let rows = reader.from_reader(text.as_bytes()).into_records().flatten();
-    rows.filter(|row| width(row) > 0 && !row[0].starts_with("```"))
-}
-
-fn width(row: &StringRecord) -> usize {
-    row.len() - row.iter().rev().take_while(|cell| cell.is_empty()).count()
-}
-
-fn line(row: &StringRecord) -> u64 {
-    row.position().map_or(0, csv::Position::line)
+    Ok(header.is_none_or(|header| title(header) != plain(name)).then_some(name))
 }
 
 /// What two spellings of one name have in common.

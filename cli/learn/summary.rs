@@ -19,6 +19,7 @@ pub fn summary(report: &Report, has_teacher: bool) -> String {
         Outcome::Unverified => "unverified, since there is no teacher",
         Outcome::OutOfBudget => "out of budget, with the best hypothesis so far",
         Outcome::Interrupted => "interrupted, with the best hypothesis so far",
+        _ => "failed, with the best hypothesis so far",
     };
     let mut rows = vec![
         ("target", report.target.clone()),
@@ -43,7 +44,7 @@ pub fn summary(report: &Report, has_teacher: bool) -> String {
         let (nodes, hits) = (count(counts.mq_nodes, "MQ node"), count(report.cache_hits, "cache hit"));
         rows.push(("traffic", format!("{}, {nodes}, {hits}", count(counts.requests, "request"))));
     }
-    rows.push(("time", format!("{:.3} s with {}", report.seconds, report.algorithm.name())));
+    rows.push(("time", format!("{:.3} s with {}", report.seconds, report.algorithm)));
     output::table(rows.into_iter().map(|(name, value)| [format!("# {name}"), value]))
 }
 

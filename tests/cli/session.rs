@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arboracle_automata::{Batch, Column, Dfta, Forest, Query, Symbol, format};
+use arboracle_automata::{Dfta, Forest, Query, Symbol, format};
 use arboracle_client::{Algorithm, Attempt, Connection, Oracle, RunOptions, SampleKind, Session, Teacher};
 use arboracle_server::{Config, Offer, Server, bundled};
 
@@ -96,12 +96,11 @@ async fn questions_over_another_alphabet_are_refused_before_they_are_sent() {
     let (_server, session) = session(bundled::offer("tomita-1").unwrap()).await;
     let stranger = Dfta::new(bundled::offer("avl").unwrap().automaton.alphabet().clone());
     assert!(session.equivalent(&stranger).await.is_err() && session.finish(&stranger).await.is_err());
-    let batch = Batch {
-        symbols: vec![9],
-        children: vec![],
-        columns: vec![Column { frames: vec![], trees: vec![0] }],
-    };
-    assert!(session.member_packed(batch).await.unwrap_err().to_string().contains("unknown symbol"));
+    let mut forest = Forest::new();
+    let leaf = forest.add(Symbol(9), &[]);
+    assert!(
+        session.member(&forest, &[leaf.into()]).await.unwrap_err().to_string().contains("unknown symbol")
+    );
     assert_eq!(session.refresh().await.unwrap().counts.unwrap().requests, 0);
 }
 

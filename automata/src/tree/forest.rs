@@ -149,6 +149,13 @@ impl Forest {
         self.sizes[tree.index()]
     }
 
+    /// The number of nodes that a context would have if unfolded, without its hole. It saturates.
+    pub fn context_size(&self, context: Context) -> u64 {
+        let siblings =
+            self.frames(context).flat_map(|frame| frame.siblings).map(|&sibling| self.size(sibling));
+        siblings.fold(self.frames(context).count() as u64, u64::saturating_add)
+    }
+
     /// The distinct subtrees of `roots`, themselves included, children before parents.
     pub fn subtrees(&self, roots: impl IntoIterator<Item = Tree>) -> Vec<Tree> {
         let mut seen = HashSet::with_capacity(32);

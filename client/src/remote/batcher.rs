@@ -15,8 +15,8 @@ use tokio::sync::{Semaphore, oneshot};
 use tower::{Service, ServiceExt};
 
 use super::limits::{Load, split};
+use super::selection::concatenate;
 use crate::OracleError;
-use crate::selection::concatenate;
 
 type Answers = Result<Vec<bool>, OracleError>;
 

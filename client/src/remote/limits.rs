@@ -5,7 +5,7 @@ use std::ops::{Add, Range};
 use arboracle_automata::{Alphabet, Batch};
 use arboracle_proto::v1::Limits;
 
-use crate::selection::Selector;
+use super::selection::Selector;
 
 /// Upper bounds on the tags and lengths around a request's lists and around each column's.
 const REQUEST_OVERHEAD: u64 = 128;

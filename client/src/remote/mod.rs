@@ -1,10 +1,14 @@
 //! A teacher behind gRPC.
+//!
+//! A membership query goes from the [`Session`] through its cache to the `Run`, and there through the batcher and the
+//! retry policy to the wire.
 
 mod batcher;
 mod connection;
 mod limits;
-mod membership;
 mod retry;
+mod run;
+mod selection;
 mod session;
 mod tally;
 mod teacher;
@@ -12,6 +16,6 @@ mod teacher;
 mod tests;
 
 pub use connection::{Bearer, Channel, Connection, ConnectionError};
-pub use session::Session;
+pub use session::{RunOptions, Session};
 pub use tally::Sent;
-pub use teacher::{RunOptions, Teacher};
+pub use teacher::Teacher;

@@ -24,12 +24,18 @@ impl Sent {
 }
 
 #[derive(Default)]
-pub struct Tally(Mutex<(Sent, Counts)>);
+pub struct Tally(Mutex<Totals>);
+
+#[derive(Default)]
+struct Totals {
+    sent: Sent,
+    ledger: Counts,
+}
 
 impl Tally {
     /// Notes an answered call, and the ledger's counts that came with it.
     pub fn add(&self, call: Sent, counts: Option<Counts>) {
-        let (sent, ledger) = &mut *self.lock();
+        let Totals { sent, ledger } = &mut *self.lock();
         sent.mq += call.mq;
         sent.eq += call.eq;
         sent.samples += call.samples;
@@ -39,14 +45,14 @@ impl Tally {
     }
 
     pub fn sent(&self) -> Sent {
-        self.lock().0
+        self.lock().sent
     }
 
     pub fn ledger(&self) -> Counts {
-        self.lock().1
+        self.lock().ledger
     }
 
-    fn lock(&self) -> MutexGuard<'_, (Sent, Counts)> {
+    fn lock(&self) -> MutexGuard<'_, Totals> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

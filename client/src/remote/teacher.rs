@@ -10,7 +10,7 @@ use tower::ServiceExt;
 use tower::retry::Retry;
 
 use super::retry::{Backoff, give_up};
-use super::{Channel, Connection, ConnectionError, Session};
+use super::{Channel, Connection, ConnectionError};
 use crate::OracleError;
 
 /// A server that is away from the start is most likely a wrong address.
@@ -24,23 +24,6 @@ pub struct Teacher {
     pub(super) client: TeacherClient<Channel>,
     pub(super) url: Arc<str>,
     patience: Option<Duration>,
-}
-
-/// Which run to start, and how to send its queries.
-#[derive(Clone, Debug)]
-pub struct RunOptions {
-    /// The same key resumes a practice run. Without one, the run gets a random key.
-    pub key: Option<String>,
-    /// Allows a ranked target, whose one run this spends.
-    pub ranked: bool,
-    /// The most membership requests in flight. One caller's requests and answers do not depend on it.
-    pub in_flight: u16,
-}
-
-impl Default for RunOptions {
-    fn default() -> Self {
-        Self { key: None, ranked: false, in_flight: 4 }
-    }
 }
 
 impl Teacher {
@@ -64,15 +47,9 @@ impl Teacher {
             .targets)
     }
 
-    /// Starts or resumes a run on a target.
-    pub async fn start(&self, target: &str, options: RunOptions) -> Result<Session, OracleError> {
-        // With a key, a retry finds the run that a lost reply had started.
-        let key = options.key.unwrap_or_else(|| format!("{:020x}", rand::random::<u128>() >> 48));
-        let request = v1::StartRunRequest { target: target.into(), key: key.clone(), ranked: options.ranked };
-        let started =
-            self.call(request, |mut client, request| async move { client.start_run(request).await }).await?;
-        let teacher = self.clone().patience(self.patience.unwrap_or(RUN_PATIENCE));
-        Session::new(teacher, started, key, options.in_flight.max(1).into())
+    /// The same teacher, with the patience that a run which has started deserves.
+    pub(super) fn for_a_run(&self) -> Self {
+        self.clone().patience(self.patience.unwrap_or(RUN_PATIENCE))
     }
 
     pub(super) fn backoff(&self) -> Backoff {

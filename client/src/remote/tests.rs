@@ -16,8 +16,8 @@ use tower::ServiceExt;
 use tower::retry::Retry;
 
 use super::batcher::Batcher;
-use super::membership::Membership;
 use super::retry::{Backoff, give_up};
+use super::run::Membership;
 use super::{Connection, ConnectionError};
 use crate::OracleError;
 

@@ -1,7 +1,9 @@
 //! What every learner with membership and equivalence queries must do.
 
 use arboracle_automata::Dfta;
-use arboracle_client::{Cached, DrewesHoegberg, Genmulti, Learner, Method, Progress, Settings, Trace};
+use arboracle_client::{
+    Cached, Counted, DrewesHoegberg, Genmulti, Learner, Method, Progress, Settings, Trace,
+};
 use futures::executor::block_on;
 
 use crate::local::{Asked, Local};
@@ -10,13 +12,13 @@ use crate::support::{POLICIES, index, same_language, targets};
 pub const METHODS: [Method; 4] =
     [Method::Subtrees, Method::Contexts, Method::OuterContexts, Method::Minimize];
 
-/// Runs a learner to its end within a bound on its steps, looking at its hypothesis all the way.
+/// Runs a learner to its end within a bound on its steps, and checks after each that the cache counts as the teacher does.
 fn drive(mut learner: impl Learner, oracle: &Cached<Local>, target: &Dfta) -> Dfta {
     for _ in 0..4 * (target.rule_count() + 2) * index(target) {
         let progress = block_on(learner.step()).unwrap();
-        let asked = oracle.inner().asked();
+        let (counts, asked) = (oracle.counts(), oracle.inner().asked());
+        assert_eq!((counts.mq, counts.eq, counts.requests), (asked.mq, asked.eq, asked.requests));
         let hypothesis = learner.hypothesis().clone();
-        assert_eq!(oracle.inner().asked(), asked, "reading the hypothesis is free");
         if progress != Progress::Learning {
             assert_eq!(progress, Progress::Equivalent);
             return hypothesis;

@@ -89,9 +89,18 @@ fn plain_lies_are_errors() {
 
 #[test]
 fn subtle_lies_give_an_error_or_the_right_language() {
-    for (number, target) in targets(160).enumerate().step_by(4) {
-        for lie in [Lie::Slip(number as u64 % 13), Lie::NotSmallest] {
-            assert!(results(&target, lie).flatten().all(|learned| same_language(&target, &learned)));
+    for lie in [Lie::Slip, |_| Lie::NotSmallest] {
+        let (mut right, mut refused) = (0, 0);
+        for (number, target) in targets(160).enumerate().step_by(4) {
+            for result in results(&target, lie(number as u64 % 13)) {
+                match result {
+                    Ok(learned) if same_language(&target, &learned) => right += 1,
+                    Err(LearnError::Contradiction(_)) => refused += 1,
+                    other => panic!("{other:?}"),
+                }
+            }
         }
+        // A lie that does no harm goes unnoticed, and others are caught. Both must happen.
+        assert!(right > 0 && refused > 0, "{right} right, {refused} refused");
     }
 }

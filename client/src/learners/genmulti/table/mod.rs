@@ -1,0 +1,297 @@
+//! The observation table: RED states, BLUE transitions, and cells that may be unknown.
+
+mod evaluator;
+
+use std::sync::Arc;
+
+use arboracle_automata::{Alphabet, Context, Dfta, Forest, Query, RuleId, State, Symbol, Tree, index_type};
+use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
+
+pub use self::evaluator::Evaluator;
+use crate::LearnError;
+use crate::learners::trace::{Line, Names};
+use crate::learners::tuples;
+
+/// A row is one symbol over RED trees, so it is also a left-hand side of the hypothesis.
+pub type Row = RuleId;
+
+index_type! {
+    /// A context that heads a column.
+    pub Column
+}
+
+impl Column {
+    /// The column of the bare hole, which says whether a row's tree is a member.
+    pub const HOLE: Self = Self(0);
+}
+
+pub type Cell = (Row, Column);
+
+/// A row has `value` in a column, and the state that it leads to has the other value there.
+#[derive(Clone, Copy)]
+pub struct Refutation {
+    pub row: Row,
+    pub column: Column,
+    pub value: bool,
+}
+
+pub struct Table {
+    /// Holds every tree and context that the learner has met.
+    pub forest: Forest,
+    hypothesis: Dfta,
+    rows: Vec<RowData>,
+    red: Vec<Row>,
+    /// By tree: the state that it stands for, if it is RED.
+    states: Vec<Option<State>>,
+    columns: Vec<ColumnData>,
+    column_numbers: HashMap<Context, Column>,
+    /// Rows whose destination has changed since [`take_redirected`](Self::take_redirected).
+    redirected: Vec<Row>,
+}
+
+struct RowData {
+    tree: Tree,
+    /// The known cells of a BLUE row, by column. RED cells are kept with their columns.
+    cells: Vec<(Column, bool)>,
+}
+
+struct ColumnData {
+    context: Context,
+    /// The RED states known to have a 0 here, and those known to have a 1.
+    known: [FixedBitSet; 2],
+}
+
+impl Table {
+    pub fn new(alphabet: Arc<Alphabet>) -> Self {
+        let mut table = Self {
+            forest: Forest::new(),
+            hypothesis: Dfta::new(alphabet),
+            rows: Vec::new(),
+            red: Vec::new(),
+            states: Vec::new(),
+            columns: Vec::new(),
+            column_numbers: HashMap::new(),
+            redirected: Vec::new(),
+        };
+        table.add_column(Context::HOLE);
+        table
+    }
+
+    pub fn alphabet(&self) -> &Arc<Alphabet> {
+        self.hypothesis.alphabet()
+    }
+
+    /// The automaton whose states are the RED trees and whose transitions are the rows.
+    pub fn hypothesis(&self) -> &Dfta {
+        &self.hypothesis
+    }
+
+    pub fn rows(&self) -> impl DoubleEndedIterator<Item = Row> + ExactSizeIterator + Clone + use<> {
+        (0..self.rows.len()).map(Row::at)
+    }
+
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = Column> + Clone + use<> {
+        (0..self.columns.len()).map(Column::at)
+    }
+
+    /// The row of `symbol` over these states. A new one leads to the dead state until it is given a destination.
+    pub fn add_row(&mut self, symbol: Symbol, children: &[State]) -> Row {
+        if let Some(row) = self.hypothesis.find_lhs(symbol, children) {
+            return row;
+        }
+        let trees: Vec<Tree> = children.iter().map(|&child| self.red_tree(child)).collect();
+        self.rows.push(RowData { tree: self.forest.add(symbol, &trees), cells: Vec::new() });
+        self.hypothesis.set(symbol, children, None)
+    }
+
+    /// Adds the rows of `symbol` over `newest` and the states before it.
+    pub fn add_extensions(&mut self, symbol: Symbol, newest: State) {
+        let rank = self.alphabet().rank(symbol);
+        let older: Vec<State> =
+            self.hypothesis.states().take(if rank > 1 { newest.index() } else { 0 }).collect();
+        for children in tuples::with_newest(&older, newest, rank) {
+            self.add_row(symbol, &children);
+        }
+    }
+
+    /// The row of a tree whose children are all RED, added if it is new.
+    pub fn row_of(&mut self, tree: Tree) -> Option<Row> {
+        let children: Option<Vec<State>> =
+            self.forest.children(tree).iter().map(|&c| self.state_of(c)).collect();
+        Some(self.add_row(self.forest.symbol(tree), &children?))
+    }
+
+    pub fn add_column(&mut self, context: Context) -> Column {
+        *self.column_numbers.entry(context).or_insert_with(|| {
+            self.columns.push(ColumnData { context, known: Default::default() });
+            Column::at(self.columns.len() - 1)
+        })
+    }
+
+    /// Adds a column that tells rows apart which look alike. If the table has it already, some answer was false.
+    pub fn add_new_column(&mut self, context: Context) -> Result<Column, LearnError> {
+        if self.column_numbers.contains_key(&context) {
+            Err(LearnError::BOTH_WAYS)
+        } else {
+            Ok(self.add_column(context))
+        }
+    }
+
+    pub fn tree(&self, row: Row) -> Tree {
+        self.rows[row.index()].tree
+    }
+
+    pub fn context(&self, column: Column) -> Context {
+        self.columns[column.index()].context
+    }
+
+    pub fn contexts(&self) -> Vec<Context> {
+        self.columns.iter().map(|column| column.context).collect()
+    }
+
+    pub fn query(&self, (row, column): Cell) -> Query {
+        Query { context: self.context(column), tree: self.tree(row) }
+    }
+
+    pub fn red_row(&self, state: State) -> Row {
+        self.red[state.index()]
+    }
+
+    pub fn red_tree(&self, state: State) -> Tree {
+        self.tree(self.red_row(state))
+    }
+
+    /// The state that a tree stands for, if it is RED.
+    pub fn state_of(&self, tree: Tree) -> Option<State> {
+        *self.states.get(tree.index())?
+    }
+
+    pub fn is_red(&self, row: Row) -> bool {
+        self.state_of(self.tree(row)).is_some()
+    }
+
+    pub fn destination(&self, row: Row) -> Option<State> {
+        self.hypothesis.rule(row).map(|rule| rule.destination)
+    }
+
+    pub fn set_destination(&mut self, row: Row, destination: Option<State>) {
+        if self.destination(row) != destination {
+            let (symbol, children) = self.hypothesis.lhs(row);
+            self.hypothesis.set(symbol, children.to_vec().as_slice(), destination);
+            self.redirected.push(row);
+        }
+    }
+
+    pub fn take_redirected(&mut self) -> Vec<Row> {
+        std::mem::take(&mut self.redirected)
+    }
+
+    pub fn cell(&self, (row, column): Cell) -> Option<bool> {
+        if let Some(state) = self.state_of(self.tree(row)) {
+            return self.red_cell(state, column);
+        }
+        let cells = self.blue_cells(row);
+        cells.binary_search_by_key(&column, |&(column, _)| column).ok().map(|found| cells[found].1)
+    }
+
+    pub fn red_cell(&self, state: State, column: Column) -> Option<bool> {
+        [false, true].into_iter().find(|&value| self.red_with(column, value).contains(state.index()))
+    }
+
+    /// The known cells of a BLUE row, in the order of their columns.
+    pub fn blue_cells(&self, row: Row) -> &[(Column, bool)] {
+        &self.rows[row.index()].cells
+    }
+
+    /// The RED states known to have `value` in a column.
+    pub fn red_with(&self, column: Column, value: bool) -> &FixedBitSet {
+        &self.columns[column.index()].known[usize::from(value)]
+    }
+
+    /// Fills in a cell that is unknown.
+    pub fn fill(&mut self, (row, column): Cell, value: bool) {
+        if let Some(state) = self.state_of(self.tree(row)) {
+            self.columns[column.index()].known[usize::from(value)].grow_and_insert(state.index());
+        } else {
+            let cells = &mut self.rows[row.index()].cells;
+            cells.insert(cells.partition_point(|cell| cell.0 < column), (column, value));
+        }
+    }
+
+    /// Fills in a cell, or checks it if it is known.
+    pub fn record(&mut self, cell: Cell, value: bool) -> Result<(), LearnError> {
+        match self.cell(cell) {
+            None => self.fill(cell, value),
+            Some(known) if known == value => {}
+            Some(_) => return Err(LearnError::BOTH_WAYS),
+        }
+        Ok(())
+    }
+
+    /// The RED states from which a BLUE row is not obviously different.
+    pub fn candidates(&self, row: Row) -> FixedBitSet {
+        let mut candidates = FixedBitSet::with_capacity(self.red.len());
+        candidates.insert_range(..);
+        for &(column, value) in self.blue_cells(row) {
+            candidates.difference_with(self.red_with(column, !value));
+        }
+        candidates
+    }
+
+    /// Whether a state is among a BLUE row's candidates.
+    pub fn fits(&self, row: Row, state: State) -> bool {
+        self.blue_cells(row)
+            .iter()
+            .all(|&(column, value)| !self.red_with(column, !value).contains(state.index()))
+    }
+
+    /// Whether a row has a 1, which tells it from the dead state.
+    pub fn is_live(&self, row: Row) -> bool {
+        match self.state_of(self.tree(row)) {
+            Some(state) => self.columns.iter().rev().any(|column| column.known[1].contains(state.index())),
+            None => self.blue_cells(row).iter().any(|cell| cell.1),
+        }
+    }
+
+    /// Moves a BLUE row to RED. Its cell in the column of the bare hole must be known.
+    pub fn promote(&mut self, row: Row) -> State {
+        let state = self.hypothesis.add_state(self.cell((row, Column::HOLE)) == Some(true));
+        let tree = self.tree(row);
+        self.states.resize(self.forest.len(), None);
+        self.states[tree.index()] = Some(state);
+        self.red.push(row);
+        for (column, value) in std::mem::take(&mut self.rows[row.index()].cells) {
+            self.fill((row, column), value);
+        }
+        self.set_destination(row, Some(state));
+        state
+    }
+
+    pub fn names(&self) -> Names<'_> {
+        Names { alphabet: self.alphabet(), forest: &self.forest }
+    }
+
+    pub fn name(&self, row: Row) -> String {
+        self.names().tree(self.tree(row))
+    }
+
+    /// The table as text: RED first, then live BLUE rows, each with its destination.
+    pub fn show(&self) -> String {
+        let mut rows: Vec<Row> = self.rows().collect();
+        rows.sort_by_key(|&row| (!self.is_red(row), !self.is_live(row), self.state_of(self.tree(row))));
+        let line = |row: Row| Line {
+            heading: match (
+                self.state_of(self.tree(row)),
+                self.destination(row).filter(|&state| self.fits(row, state)),
+            ) {
+                (Some(state), _) => format!("RED  q{}", state.0),
+                (None, Some(destination)) => format!("BLUE q{}", destination.0),
+                (None, None) => "BLUE".to_owned(),
+            },
+            tree: self.tree(row),
+            cells: self.columns().map(move |column| self.cell((row, column))),
+        };
+        self.names().table(self.columns().map(|column| self.context(column)), rows.into_iter().map(line))
+    }
+}

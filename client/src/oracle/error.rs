@@ -1,0 +1,49 @@
+//! How a question can fail.
+
+use std::sync::Arc;
+
+use arboracle_proto::Reason;
+
+/// Why a question got no answer.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OracleError {
+    /// The answer would cost more than the run has left.
+    #[error("the run's budget is spent")]
+    OutOfBudget,
+    /// The target does not allow this source.
+    #[error("{0}")]
+    Forbidden(String),
+    /// The teacher gave up comparing a hypothesis, and charged for it.
+    #[error("the teacher reached its work limit on the hypothesis")]
+    WorkLimit,
+    /// The oracle's answers cannot all be true.
+    #[error("the teacher contradicts itself: {0}")]
+    Inconsistent(String),
+    /// A remote teacher stayed away or busy for longer than the session's patience.
+    #[error("no answer from the teacher at {url}: {cause}")]
+    Unreachable {
+        /// The teacher's address.
+        url: String,
+        /// The last failure.
+        cause: String,
+    },
+    /// A remote teacher refused for another reason.
+    #[error("{message}")]
+    Refused {
+        /// The protocol's name for the cause.
+        reason: Reason,
+        /// The teacher's words.
+        message: String,
+    },
+    /// The oracle failed in a way of its own.
+    #[error(transparent)]
+    Other(Arc<dyn std::error::Error + Send + Sync>),
+}
+
+impl OracleError {
+    /// Wraps an error or a message of an oracle's own.
+    pub fn other(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Other(Arc::from(error.into()))
+    }
+}
