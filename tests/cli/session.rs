@@ -3,7 +3,12 @@
 use std::sync::Arc;
 
 use arboracle_automata::{Dfta, Forest, Query, Symbol, format};
-use arboracle_client::{Algorithm, Attempt, Connection, Oracle, RunOptions, SampleKind, Session, Teacher};
+use arboracle_client::bench::{Bench, Ending, Host, HostError, Results, Row};
+use arboracle_client::{
+    Algorithm, Attempt, Connection, LearnError, Learner, LearnerFactory, Oracle, Progress, RunOptions,
+    SampleKind, Session, Settings, Teacher,
+};
+use arboracle_proto::v1::Target;
 use arboracle_server::{Config, Offer, Server, bundled};
 
 #[path = "../../client/examples/own_learner.rs"]
@@ -115,4 +120,53 @@ async fn the_example_learner_solves_the_word_targets() {
             session.counts()
         );
     }
+}
+
+/// A learner from outside the crate, which gives up on the empty language without a question.
+struct Idle;
+
+struct IdleLearner(Dfta);
+
+impl Learner for IdleLearner {
+    async fn step(&mut self) -> Result<Progress, LearnError> {
+        Ok(Progress::Unverified)
+    }
+
+    fn hypothesis(&self) -> &Dfta {
+        &self.0
+    }
+}
+
+impl LearnerFactory for Idle {
+    fn name(&self) -> &str {
+        "idle"
+    }
+
+    fn start<O: Oracle>(&self, oracle: &O, _: Settings) -> Result<impl Learner, LearnError> {
+        Ok(IdleLearner(Dfta::new(oracle.alphabet().clone())))
+    }
+}
+
+struct OneTarget;
+
+impl Host for OneTarget {
+    fn targets(&self) -> usize {
+        1
+    }
+
+    async fn open(&self, _: usize, _: u64) -> Result<(Teacher, Target, impl Sized), HostError> {
+        let server = Server::start(Config::embedded(Vec::from_iter(bundled::offer("tomita-1")))).await?;
+        let teacher = Teacher::new(&Connection::new(server.url()))?;
+        let target = teacher.targets().await?.remove(0);
+        Ok((teacher, target, server))
+    }
+}
+
+#[test]
+fn a_benchmark_runs_a_learner_from_outside_the_crate() {
+    let bench = Bench { algorithms: vec![Idle], seeds: vec![0], threads: 1, timeout: None, ranked: false };
+    let ((_stop, stopped), rows) = (tokio::sync::watch::channel(false), std::sync::Mutex::new(Vec::new()));
+    let record = |row: Row| rows.lock().unwrap().push((row.algorithm, row.outcome, row.cost));
+    bench.run(&OneTarget, &Results::default(), &stopped, record).unwrap();
+    assert_eq!(rows.into_inner().unwrap(), [("idle".to_owned(), Ending::Wrong, 0)]);
 }
