@@ -38,6 +38,7 @@ index_type! {
 pub struct Forest {
     nodes: Interner<Symbol, Tree>,
     sizes: Vec<u64>,
+    context_sizes: Vec<u64>,
     frames: Interner<(Context, Symbol, u32), Tree>,
 }
 
@@ -150,10 +151,9 @@ impl Forest {
     }
 
     /// The number of nodes that a context would have if unfolded, without its hole. It saturates.
+    #[inline]
     pub fn context_size(&self, context: Context) -> u64 {
-        let siblings =
-            self.frames(context).flat_map(|frame| frame.siblings).map(|&sibling| self.size(sibling));
-        siblings.fold(self.frames(context).count() as u64, u64::saturating_add)
+        context.index().checked_sub(1).map_or(0, |number| self.context_sizes[number])
     }
 
     /// The distinct subtrees of `roots`, themselves included, children before parents.
@@ -228,7 +228,13 @@ impl Forest {
 
     /// The context that has `frame` in the hole of `outer`.
     pub fn extend(&mut self, outer: Context, frame: Frame<'_>) -> Context {
-        Context::at(1 + self.frames.intern((outer, frame.symbol, frame.hole as u32), frame.siblings))
+        let number = self.frames.intern((outer, frame.symbol, frame.hole as u32), frame.siblings);
+        if number == self.context_sizes.len() {
+            let siblings = frame.siblings.iter().map(|&sibling| self.size(sibling));
+            self.context_sizes
+                .push(siblings.fold(self.context_size(outer).saturating_add(1), u64::saturating_add));
+        }
+        Context::at(1 + number)
     }
 
     /// The context that has `tree`, with its child number `hole` cut out, in the hole of `outer`.
