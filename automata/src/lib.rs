@@ -25,7 +25,7 @@
 //! | build automata | [`Dfta`], [`Nfta`], [`generate`] |
 //! | answer a learner's queries | [`Reference`], [`Comparison`], [`compare`], [`samples`] |
 //! | read, write and draw | [`mod@format`], [`draw`] |
-//! | see the strings that trees stand for | [`yields`] |
+//! | see the strings that trees stand for | [`yields`], [`texts`] |
 //!
 //! The theory is in two technical reports by Anna Kasprzik, University of Trier:
 //!
@@ -44,9 +44,12 @@ mod automaton;
 pub mod format;
 mod target;
 
+pub mod texts;
 pub mod yields;
 
-pub use automaton::{Changes, Dfta, DimensionMismatch, Nfta, Rule, RuleId, State, generate, on_one_alphabet};
+pub use automaton::{
+    Changes, Dfta, DimensionMismatch, Nfta, Rule, RuleId, State, disagreements, generate, on_one_alphabet,
+};
 pub use collections::Interner;
 pub use format::dot::draw;
 pub use limit::LimitError;

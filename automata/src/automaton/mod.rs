@@ -3,6 +3,7 @@
 mod align;
 mod determinise;
 mod dfta;
+mod disagreements;
 mod edges;
 pub mod generate;
 mod index;
@@ -14,6 +15,7 @@ mod nfta;
 pub use align::{DimensionMismatch, on_one_alphabet};
 
 pub use dfta::{Changes, Dfta, Rule};
+pub use disagreements::disagreements;
 pub use index::{RuleId, State};
 pub use nfta::Nfta;
 pub(crate) use {dfta::ChildSlot, edges::*, least_trees::*};

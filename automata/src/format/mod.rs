@@ -24,6 +24,7 @@ mod timbuk;
 pub use automata::{parse_automaton, parse_hypothesis, read_automaton, write_automaton};
 pub use sample::{SampleAlphabet, SampleFile, parse_sample, read_sample};
 pub use table::Format;
+pub use term::quote;
 pub(crate) use term::{EMPTY_WORD, unfold, write_atom, write_name, write_structure};
 pub use term::{parse_lone_term, parse_term, write_context, write_shared, write_symbol, write_term};
 pub use text::{ErrorKind, FormatError, Place, description, file_name, read_text};

@@ -3,7 +3,9 @@
 mod answer;
 mod compare;
 mod determinise;
+mod disagreements;
 mod generate;
 mod minimise;
 mod samples;
 mod support;
+mod texts;

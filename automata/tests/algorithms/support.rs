@@ -100,9 +100,15 @@ pub fn small_trees(alphabet: &Alphabet) -> (Forest, Vec<Tree>) {
     (forest, trees)
 }
 
-/// The least tree on which two automata disagree, by a fixed point over all tuples of pairs of states.
+/// The least tree on which two automata disagree.
 pub fn naive_counterexample(left: &Dfta, right: &Dfta) -> Option<Counterexample> {
     let mut forest = Forest::new();
+    let tree = *naive_disagreements(left, right, &mut forest).first()?;
+    Some(Counterexample { member: left.accepts(&forest, tree), forest, tree })
+}
+
+/// The least tree of each pair of states that disagree, in order, by a fixed point over all tuples of pairs.
+pub fn naive_disagreements(left: &Dfta, right: &Dfta, forest: &mut Forest) -> Vec<Tree> {
     let mut least: HashMap<[Option<State>; 2], Tree> = HashMap::new();
     loop {
         let before = least.clone();
@@ -121,8 +127,9 @@ pub fn naive_counterexample(left: &Dfta, right: &Dfta) -> Option<Counterexample>
         if least == before {
             let wrong =
                 least.iter().filter(|(pair, _)| left.is_accepting(pair[0]) != right.is_accepting(pair[1]));
-            let (pair, &tree) = wrong.min_by(|a, b| forest.compare(*a.1, *b.1))?;
-            return Some(Counterexample { forest, tree, member: left.is_accepting(pair[0]) });
+            let mut trees: Vec<Tree> = wrong.map(|(_, &tree)| tree).collect();
+            trees.sort_by(|&a, &b| forest.compare(a, b));
+            return trees;
         }
     }
 }

@@ -5,5 +5,5 @@ mod symbols;
 mod syntax;
 mod trees;
 
+pub use {name::quote, symbols::*, trees::*};
 pub(crate) use {name::*, syntax::*};
-pub use {symbols::*, trees::*};

@@ -40,6 +40,7 @@ pub(crate) fn write_name(name: &str) -> Cow<'_, str> {
     if reserved || bare_length(name) < name.len() { quote(name).into() } else { name.into() }
 }
 
-pub(crate) fn quote(name: &str) -> String {
-    serde_json::Value::from(name).to_string()
+/// A text as a JSON string, which shows its blanks and line ends and fits on one line.
+pub fn quote(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }
