@@ -7,8 +7,11 @@ pub mod inspect;
 pub mod yields;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use arboracle_automata::{Dfta, format};
+use anyhow::Context;
+use arboracle_automata::texts::Templates;
+use arboracle_automata::{Alphabet, Dfta, format};
 use serde::Serialize;
 
 /// The size of an automaton as users count it: no dead state, and no start leaf.
@@ -35,6 +38,11 @@ impl Size {
 /// The minimal automaton of a file or, if there is no such file, of the bundled target with that name.
 fn load(path: &Path) -> anyhow::Result<Dfta> {
     Ok(crate::embedded::offer(path)?.automaton)
+}
+
+/// The templates in a file, for the symbols of an automaton.
+pub fn load_templates(path: &Path, alphabet: &Arc<Alphabet>) -> anyhow::Result<Templates> {
+    Templates::read(path)?.for_alphabet(alphabet).with_context(|| format::file_name(path))
 }
 
 /// The text of a term that is given as an argument, or on standard input for `-`.

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
+use arboracle_automata::texts::Templates;
 use arboracle_automata::{Forest, format, yields};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{ensure_one_stdin, load, term_text};
+use super::{ensure_one_stdin, load, load_templates, term_text};
 use crate::{Exit, output};
 
 /// Take the yield of a term, or list the shortest string yields of an automaton
@@ -17,7 +18,8 @@ Examples:
   arboracle yield 'f(3: g(a,f(a)(3: g(b,f(g^3,b)))))'
   arboracle yield 'f[g,a,f[g,b,f,g^3,b],a]' --automaton copy --to 2
   arboracle yield 's(a,s(a,b),b)' --to 2 --dot | dot -Tsvg > tree.svg
-  arboracle yield --automaton learned.fta --count 20")]
+  arboracle yield --automaton learned.fta --count 20
+  arboracle yield --automaton bash.fta --templates shell.toml")]
 pub struct Args {
     /// A term, or - for standard input
     #[arg(required_unless_present = "automaton")]
@@ -31,6 +33,9 @@ pub struct Args {
     /// A file or bundled target: list its yields or, with a term, take the term's symbols from it
     #[arg(long, value_name = "FILE")]
     automaton: Option<PathBuf>,
+    /// Give the texts that these templates make, instead of yields
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["to", "dot"])]
+    templates: Option<PathBuf>,
     /// How many yields to list
     #[arg(long, short = 'n', default_value_t = 10, conflicts_with = "term")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=10_000))]
@@ -41,9 +46,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        match (&self.term, &self.automaton) {
-            (None, Some(file)) => self.list(file)?,
-            (term, _) => self.take(term.as_deref().unwrap_or_default())?,
+        let term = self.term.as_deref().unwrap_or_default();
+        match (self.automaton.as_deref().filter(|_| self.term.is_none()), &self.templates) {
+            (Some(file), None) => self.list(file)?,
+            (Some(file), Some(templates)) => self.list_texts(file, templates)?,
+            (None, None) => self.take(term)?,
+            (None, Some(templates)) => self.take_text(term, templates)?,
         }
         Ok(Exit::Done)
     }
@@ -67,16 +75,37 @@ impl Args {
         self.style.print(&json!({ "dimension": self.to, "yield": text, "letters": letters }), || &text)
     }
 
+    /// Prints the text as it is, so that it can be piped into a program.
+    fn take_text(&self, term: &str, templates: &Path) -> anyhow::Result<()> {
+        ensure_one_stdin(templates, term)?;
+        let (templates, mut forest) = (Templates::read(templates)?, Forest::new());
+        let tree =
+            format::parse_term(&term_text(term)?, templates.alphabet(), &mut forest).context("bad term")?;
+        let text = templates.text(&forest, tree)?;
+        self.style.print(&json!({ "text": text }), || &text)
+    }
+
     fn list(&self, file: &Path) -> anyhow::Result<()> {
         let dfta = load(file)?;
         let listing = yields::shortest(&dfta, self.count.into());
+        self.print_list(json!({ "yields": listing.yields, "exact": listing.is_exact }), &listing.strings())
+    }
+
+    fn list_texts(&self, file: &Path, templates: &Path) -> anyhow::Result<()> {
+        let dfta = load(file)?;
+        let texts = load_templates(templates, dfta.alphabet())?.shortest(&dfta, self.count.into());
+        let lines: Vec<String> = texts.accepted.iter().map(|text| format::quote(text)).collect();
+        self.print_list(json!({ "texts": texts.accepted, "exact": texts.is_exact }), &lines)
+    }
+
+    fn print_list(&self, json: Value, lines: &[String]) -> anyhow::Result<()> {
         if self.style.json {
-            return self.style.print(&json!({ "yields": listing.yields, "exact": listing.is_exact }), || "");
-        } else if !listing.is_exact {
+            return self.style.print(&json, || "");
+        } else if json["exact"] == false {
             output::note("the search met one of its bounds, so yields may be missing");
-        } else if listing.yields.is_empty() {
+        } else if lines.is_empty() {
             output::note("the automaton accepts no tree that has a yield");
         }
-        listing.strings().iter().try_for_each(output::line)
+        lines.iter().try_for_each(output::line)
     }
 }
