@@ -64,6 +64,8 @@ mod run;
 pub use arboracle_proto::Reason;
 pub use arboracle_proto::v1::Counts;
 pub use learners::{DrewesHoegberg, Genmulti, LearnError, Learner, Method, Order, Progress, Settings, Trace};
-pub use oracle::{Cached, Counted, Oracle, OracleError, SampleKind, Sources};
+pub use oracle::{
+    Cached, Counted, Fault, Oracle, OracleError, Program, ProgramError, ProgramOptions, SampleKind, Sources,
+};
 pub use remote::{Bearer, Channel, Connection, ConnectionError, RunOptions, Sent, Session, Teacher};
 pub use run::{Algorithm, Attempt, Failure, LearnerFactory, Outcome, Report, bench};

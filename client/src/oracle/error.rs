@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use arboracle_proto::Reason;
 
+use super::ProgramError;
+
 /// Why a question got no answer.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -36,6 +38,9 @@ pub enum OracleError {
         /// The teacher's words.
         message: String,
     },
+    /// A program gave no usable answer.
+    #[error(transparent)]
+    Program(#[from] ProgramError),
     /// The oracle failed in a way of its own.
     #[error(transparent)]
     Other(Arc<dyn std::error::Error + Send + Sync>),

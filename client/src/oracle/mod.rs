@@ -2,6 +2,7 @@
 
 mod cache;
 mod error;
+mod program;
 
 use std::future::ready;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use arboracle_proto::v1::{Counts, Source, Target};
 
 pub use self::cache::Cached;
 pub use self::error::OracleError;
+pub use self::program::{Fault, Program, ProgramError, ProgramOptions};
 
 /// Answers questions about one language. Implement it to learn a system of your own.
 ///
