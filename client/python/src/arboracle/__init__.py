@@ -1,6 +1,7 @@
 """Ask an Arboracle teacher membership and equivalence queries about words and trees."""
 
 from ._errors import ArboracleError, BudgetSpent, Inconsistent, Refused, Unreachable
+from ._lines import answer_lines, parses
 from ._run import Counterexample, Counts, Run
 from ._target import Symbol, Target, Tree
 from ._teacher import Teacher
@@ -25,4 +26,6 @@ __all__ = [
     "Unreachable",
     "Word",
     "WordRun",
+    "answer_lines",
+    "parses",
 ]
