@@ -53,7 +53,7 @@ pub use automaton::{
 pub use collections::Interner;
 pub use format::dot::draw;
 pub use limit::LimitError;
-pub use target::{Answers, Comparison, Policy, Reference, WorkLimit, compare, samples};
+pub use target::{Answers, Comparison, Policy, Reference, Witness, WorkLimit, compare, samples};
 pub use tree::{
     Alphabet, AlphabetError, Batch, BatchError, Column, Context, Counterexample, Forest, Frame, Label, Query,
     Sample, Shape, Symbol, Tree,

@@ -66,6 +66,7 @@ pub use arboracle_proto::v1::Counts;
 pub use learners::{DrewesHoegberg, Genmulti, LearnError, Learner, Method, Order, Progress, Settings, Trace};
 pub use oracle::{
     Cached, Counted, Fault, Oracle, OracleError, Program, ProgramError, ProgramOptions, SampleKind, Sources,
+    TestProgress, Testing, Tests,
 };
 pub use remote::{Bearer, Channel, Connection, ConnectionError, RunOptions, Sent, Session, Teacher};
 pub use run::{Algorithm, Attempt, Failure, LearnerFactory, Outcome, Report, bench};

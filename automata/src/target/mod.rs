@@ -12,3 +12,4 @@ pub use comparison::{Comparison, Policy, compare};
 pub use evaluator::Answers;
 pub use reference::Reference;
 pub use search::WorkLimit;
+pub use witnesses::Witness;

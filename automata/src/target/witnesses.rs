@@ -11,7 +11,33 @@ use crate::automaton::{ChildSlot, Dfta, LeastTrees, Measure, RuleId, State};
 use crate::collections::Groups;
 use crate::tree::{Context, Forest, Frame, Size, Tree};
 
-/// For each state of a minimal automaton, the rules from which its trees and its accepting contexts are built.
+/// What shows that a state matters: a tree that reaches it, and a context that accepts it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Witness {
+    /// The least tree that reaches the state, if one does.
+    pub tree: Option<Tree>,
+    /// A smallest context that accepts the state, if one does.
+    pub context: Option<Context>,
+}
+
+impl Dfta {
+    /// The witness of each state, by number. The trees and contexts are added to `forest`.
+    pub fn witnesses(&self, forest: &mut Forest) -> Vec<Witness> {
+        let index = WitnessIndex::new(self, Measure::Nodes);
+        let mut builder =
+            WitnessBuilder { forest: std::mem::take(forest), ..WitnessBuilder::new(self, &index) };
+        let witness = |state: State| Witness {
+            tree: index.least.position(state).map(|_| builder.least_tree(state)),
+            context: (self.is_accepting(state) || index.exits[state.index()].is_some())
+                .then(|| builder.least_context(state)),
+        };
+        let witnesses = self.states().map(witness).collect();
+        *forest = builder.forest;
+        witnesses
+    }
+}
+
+/// For each state of an automaton, the rules from which its trees and its accepting contexts are built.
 #[derive(Debug)]
 pub(crate) struct WitnessIndex {
     pub least: LeastTrees,
@@ -25,8 +51,10 @@ pub(crate) struct WitnessIndex {
 impl WitnessIndex {
     pub fn new(dfta: &Dfta, measure: Measure) -> Self {
         let least = LeastTrees::new(dfta, measure);
+        let firing =
+            dfta.rules().filter(|rule| rule.children.iter().all(|&child| least.position(child).is_some()));
         let producers =
-            Groups::new(dfta.state_count(), dfta.rules().map(|rule| (rule.destination.index(), rule.id)));
+            Groups::new(dfta.state_count(), firing.map(|rule| (rule.destination.index(), rule.id)));
         let (mut exits, mut done) = (vec![None; dfta.state_count()], vec![false; dfta.state_count()]);
         let accepting = dfta.states().filter(|&state| dfta.is_accepting(state));
         let mut queue: BinaryHeap<_> = accepting.map(|state| Reverse((Size::ZERO, state, None))).collect();

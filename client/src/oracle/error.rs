@@ -22,6 +22,17 @@ pub enum OracleError {
     /// The oracle's answers cannot all be true.
     #[error("the teacher contradicts itself: {0}")]
     Inconsistent(String),
+    /// The oracle denies the label of an example that the user gave.
+    #[error("example {number}, {tree}, is labelled as a {}, but the oracle {} it",
+        if *member { "member" } else { "non-member" }, if *member { "rejects" } else { "accepts" })]
+    WrongExample {
+        /// Its position among the examples, from 1.
+        number: usize,
+        /// The example, as a message shows it.
+        tree: String,
+        /// Its label.
+        member: bool,
+    },
     /// A remote teacher stayed away or busy for longer than the session's patience.
     #[error("no answer from the teacher at {url}: {cause}")]
     Unreachable {

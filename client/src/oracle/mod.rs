@@ -3,6 +3,7 @@
 mod cache;
 mod error;
 mod program;
+pub(crate) mod testing;
 
 use std::future::ready;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use arboracle_proto::v1::{Counts, Source, Target};
 pub use self::cache::Cached;
 pub use self::error::OracleError;
 pub use self::program::{Fault, Program, ProgramError, ProgramOptions};
+pub use self::testing::{TestProgress, Testing, Tests};
 
 /// Answers questions about one language. Implement it to learn a system of your own.
 ///
@@ -34,6 +36,11 @@ pub trait Oracle: Sync {
         false
     }
 
+    /// Whether a hypothesis without a counterexample is proved right. It is not if the oracle only tests it.
+    fn is_exact(&self) -> bool {
+        true
+    }
+
     /// Whether each tree is in the language, in order.
     fn member(
         &self,
@@ -49,6 +56,15 @@ pub trait Oracle: Sync {
         ready(Err(OracleError::Forbidden("this oracle answers no equivalence queries".into())))
     }
 
+    /// Like [`equivalent`](Self::equivalent), for an oracle that may find several counterexamples for the price of one.
+    fn counterexamples(&self, hypothesis: &Dfta) -> impl Future<Output = Result<Sample, OracleError>> + Send {
+        async {
+            let sample =
+                |Counterexample { forest, tree, member }| Sample { forest, examples: vec![(tree, member)] };
+            Ok(self.equivalent(hypothesis).await?.map(sample).unwrap_or_default())
+        }
+    }
+
     /// A whole sample. The default refuses.
     fn sample(&self, kind: SampleKind) -> impl Future<Output = Result<Sample, OracleError>> + Send {
         ready(Err(OracleError::Forbidden(format!("this oracle has no {kind:?} sample"))))
@@ -62,6 +78,10 @@ pub trait Counted: Oracle {
 
     /// How many membership queries were answered for free.
     fn cache_hits(&self) -> u64;
+
+    /// From now on, refuses a batch that would take the membership queries past `budget`, as
+    /// [`OracleError::OutOfBudget`].
+    fn limit(&self, budget: u64);
 
     /// Refuses sources that the oracle is known to lack, before anything is spent on the others.
     fn check_sources(&self, _wanted: Sources) -> Result<(), OracleError> {

@@ -140,6 +140,10 @@ impl Counted for Session {
         self.cache_hits()
     }
 
+    fn limit(&self, budget: u64) {
+        self.cached.limit(budget);
+    }
+
     fn check_sources(&self, wanted: Sources) -> Result<(), OracleError> {
         let (name, allowed) = (&self.target().name, Sources::allowed_by(self.target()));
         let refusal = |kind| Err(OracleError::Forbidden(format!("{name} allows no {kind} queries")));

@@ -1,13 +1,15 @@
 //! One learner on one oracle, from the first query to an outcome with counts.
 
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
 use arboracle_automata::{Alphabet, Dfta, Forest, Query};
 
+use super::history::History;
 use super::{Algorithm, Failure, LearnerFactory, Outcome, Report};
-use crate::{Cached, Counted, LearnError, Learner, Oracle, OracleError, Progress, Session, Settings};
+use crate::{
+    Cached, Counted, LearnError, Learner, Oracle, OracleError, Progress, Session, Settings, Testing,
+};
 
 /// An algorithm and its settings.
 ///
@@ -70,17 +72,16 @@ impl<A: LearnerFactory> Attempt<A> {
         watch: impl FnMut(&Dfta),
         stop: impl Future<Output = ()>,
     ) -> Result<Report, Failure> {
-        let (start, mut automaton) = (Instant::now(), Dfta::new(oracle.alphabet().clone()));
-        let learning = async {
-            oracle.check_sources(self.settings.sources)?;
-            let mut learner = self.algorithm.start(oracle, self.settings)?;
-            let ending = drive(&mut learner, watch, stop).await;
-            automaton = learner.hypothesis().minimise();
-            ending
+        let (start, tests) = (Instant::now(), self.settings.tests.clone());
+        let history = History::new(Dfta::new(oracle.alphabet().clone()));
+        let mut rounds = Rounds { history, max_states: self.settings.max_states, oracle, watch };
+        let ending = tokio::select! {
+            biased;
+            () = stop => Ok(Outcome::Interrupted),
+            ending = rounds.learn(&self.algorithm, self.settings) => ending,
         };
-        let ending = learning.await;
-        let seconds = start.elapsed().as_secs_f64();
-        let ending = conclude(ending, oracle, &automaton).await;
+        let (seconds, automaton) = (start.elapsed().as_secs_f64(), rounds.history.latest().minimise());
+        let ending = conclude(ending, tests.is_some(), oracle, &automaton).await;
         let report = Report {
             target: name.to_owned(),
             algorithm: self.algorithm.name().to_owned(),
@@ -89,6 +90,8 @@ impl<A: LearnerFactory> Attempt<A> {
             transitions: automaton.transition_count(),
             counts: oracle.counts(),
             cache_hits: oracle.cache_hits(),
+            tests: tests.map_or(0, |tests| tests.progress.tests()),
+            settled_at: rounds.history.settled_at(),
             seconds,
             automaton,
         };
@@ -99,24 +102,53 @@ impl<A: LearnerFactory> Attempt<A> {
     }
 }
 
-async fn drive(
-    learner: &mut impl Learner,
-    mut watch: impl FnMut(&Dfta),
-    stop: impl Future<Output = ()>,
-) -> Result<Outcome, LearnError> {
-    let mut stop = pin!(stop);
-    loop {
-        let progress = tokio::select! {
-            biased;
-            () = &mut stop => return Ok(Outcome::Interrupted),
-            progress = learner.step() => progress,
+/// A learner's rounds, and who watches them.
+struct Rounds<'o, O, W> {
+    oracle: &'o O,
+    history: History,
+    max_states: Option<usize>,
+    watch: W,
+}
+
+impl<O: Counted, W: FnMut(&Dfta)> Rounds<'_, O, W> {
+    async fn learn(
+        &mut self,
+        algorithm: &impl LearnerFactory,
+        mut settings: Settings,
+    ) -> Result<Outcome, LearnError> {
+        let Some(tests) = settings.tests.take() else {
+            self.oracle.check_sources(settings.sources)?;
+            return self.drive(algorithm.start(self.oracle, settings)?).await;
         };
-        match progress {
-            Ok(Progress::Learning) => watch(learner.hypothesis()),
-            Ok(Progress::Equivalent) => return Ok(Outcome::Equivalent),
-            Ok(Progress::Unverified) => return Ok(Outcome::Unverified),
-            Err(LearnError::Oracle(OracleError::OutOfBudget)) => return Ok(Outcome::OutOfBudget),
-            Err(error) => return Err(error),
+        (settings.sources.mq, settings.sources.eq) = (true, false);
+        self.oracle.check_sources(settings.sources)?;
+        let testing = Testing::new(self.oracle, tests);
+        match (&settings.sample, settings.sample_kind()) {
+            (Some(examples), _) => testing.check(examples).await?,
+            (None, Some(kind)) => settings.sample = Some(testing.sample(kind).await?),
+            (None, None) => {}
+        }
+        settings.sources.eq = true;
+        self.drive(algorithm.start(&testing, settings)?).await
+    }
+
+    async fn drive(&mut self, mut learner: impl Learner) -> Result<Outcome, LearnError> {
+        loop {
+            let progress = learner.step().await?;
+            let hypothesis = learner.hypothesis();
+            if self.max_states.is_some_and(|most| {
+                hypothesis.state_count() > most && hypothesis.minimise().state_count() > most
+            }) {
+                return Ok(Outcome::TooLarge);
+            }
+            self.history.note(hypothesis, self.oracle.counts().mq);
+            match progress {
+                Progress::Learning => (self.watch)(hypothesis),
+                Progress::Equivalent => return Ok(Outcome::Equivalent),
+                Progress::Unverified => return Ok(Outcome::Unverified),
+            }
+            // A learner may go through many rounds without a query, and must still be stoppable.
+            tokio::task::coop::consume_budget().await;
         }
     }
 }
@@ -124,15 +156,25 @@ async fn drive(
 /// Gives the oracle the last word on how the learner ended.
 async fn conclude(
     ending: Result<Outcome, LearnError>,
+    was_tested: bool,
     oracle: &impl Counted,
     result: &Dfta,
 ) -> Result<Outcome, LearnError> {
-    Ok(match ending? {
-        Outcome::Unverified => match oracle.judge(result).await? {
-            Some(true) => Outcome::Equivalent,
-            Some(false) => Outcome::Wrong,
-            None => Outcome::Unverified,
-        },
+    let outcome = match ending {
+        Err(LearnError::Oracle(OracleError::OutOfBudget)) if !was_tested => Outcome::OutOfBudget,
+        // Tests could go on for ever, so the budget is an ordinary end for them.
+        Err(LearnError::Oracle(OracleError::OutOfBudget)) => Outcome::Unverified,
+        ending => ending?,
+    };
+    Ok(match outcome {
+        Outcome::Unverified | Outcome::Equivalent if was_tested || outcome == Outcome::Unverified => {
+            match oracle.judge(result).await? {
+                Some(true) => Outcome::Equivalent,
+                Some(false) => Outcome::Wrong,
+                None if was_tested => Outcome::Tested,
+                None => Outcome::Unverified,
+            }
+        }
         Outcome::Interrupted => {
             oracle.recount().await;
             Outcome::Interrupted

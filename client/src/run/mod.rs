@@ -4,6 +4,7 @@ pub mod bench;
 
 mod algorithm;
 mod attempt;
+mod history;
 mod report;
 
 pub use algorithm::{Algorithm, LearnerFactory};

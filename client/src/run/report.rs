@@ -17,6 +17,10 @@ pub enum Outcome {
     Wrong,
     /// The learner was done, and there was no teacher to judge.
     Unverified,
+    /// The automaton passed its tests, or they spent the budget. There was no teacher to judge it.
+    Tested,
+    /// The automaton would have had more states than were allowed. The run stays open.
+    TooLarge,
     /// The next query would have passed the budget. The run stays open.
     OutOfBudget,
     /// The caller stopped it. The run stays open.
@@ -44,6 +48,10 @@ pub struct Report {
     pub counts: Counts,
     /// The membership queries that were answered without being sent.
     pub cache_hits: u64,
+    /// The membership queries that were spent on [`Tests`](crate::Tests).
+    pub tests: u64,
+    /// The membership queries that had been paid when the automaton's language last changed.
+    pub settled_at: u64,
     /// The wall time of learning.
     pub seconds: f64,
     /// The last hypothesis, minimised.

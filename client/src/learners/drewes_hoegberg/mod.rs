@@ -142,7 +142,7 @@ impl<O: Oracle> Learner for DrewesHoegberg<'_, O> {
         } else if let Some(tree) = self.extend().await? {
             self.add_member("EXTRACT", tree)?;
         } else {
-            return Ok(Progress::Equivalent);
+            return Ok(if self.oracle.is_exact() { Progress::Equivalent } else { Progress::Unverified });
         }
         self.table.fill(self.oracle).await?;
         self.trace.say(|| self.table.text());

@@ -2,7 +2,7 @@
 
 use arboracle_automata::Sample;
 
-use crate::{SampleKind, Sources, Trace};
+use crate::{SampleKind, Sources, Tests, Trace};
 
 /// How [`Genmulti`](crate::Genmulti) learns. The default is the one that asks fewest queries.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,10 @@ pub struct Settings {
     pub full_table: Option<Method>,
     /// The order in which it merges states when it has no membership queries.
     pub merge: Order,
+    /// If set, an [`Attempt`](crate::Attempt) answers equivalence queries by these tests, as [`Testing`](crate::Testing) does.
+    pub tests: Option<Tests>,
+    /// If set, an [`Attempt`](crate::Attempt) stops before its hypothesis has more states than this.
+    pub max_states: Option<usize>,
     /// Where it describes its steps.
     pub trace: Trace,
 }
@@ -48,7 +52,7 @@ pub enum Order {
 
 impl Settings {
     /// The one sample that is worth its price, if any is.
-    pub(super) fn sample_kind(&self) -> Option<SampleKind> {
+    pub(crate) fn sample_kind(&self) -> Option<SampleKind> {
         match self.sources {
             Sources { mq: true, eq: true, .. } => None,
             Sources { mq: false, positive: true, negative: true, .. } => Some(SampleKind::Characteristic),

@@ -39,7 +39,11 @@ impl<'o, O: Oracle> TableLearner<'o, O> {
         }
         let mut strategy = Strategy::new(&mut oracle, settings, &examples).await?;
         let open = strategy.update(&mut oracle).await?;
-        let end = if settings.sources.eq { Progress::Equivalent } else { Progress::Unverified };
+        let end = if settings.sources.eq && oracle.inner.is_exact() {
+            Progress::Equivalent
+        } else {
+            Progress::Unverified
+        };
         Ok(Self { oracle, strategy, end, open })
     }
 

@@ -154,7 +154,7 @@ impl Memory {
 }
 
 /// A tree as a message shows it.
-fn name(alphabet: &Alphabet, forest: &Forest, tree: Tree) -> String {
+pub fn name(alphabet: &Alphabet, forest: &Forest, tree: Tree) -> String {
     const MAX_NODES: u64 = 200;
     let term = (forest.size(tree) <= MAX_NODES).then(|| format::write_term(alphabet, forest, tree).ok());
     term.flatten().map_or_else(|| format!("a tree of over {MAX_NODES} nodes"), |term| format!("`{term}`"))

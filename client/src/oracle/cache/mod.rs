@@ -5,12 +5,14 @@ mod memory;
 #[cfg(test)]
 mod tests;
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arboracle_automata::{Alphabet, Batch, Counterexample, Dfta, Forest, Query, Sample};
 use arboracle_proto::v1::Counts;
 
 use self::memory::Memory;
+pub(super) use self::memory::name;
 use crate::{Counted, Oracle, OracleError, SampleKind};
 
 /// An oracle that passes each distinct tree on to another oracle at most once, and counts what it passes on.
@@ -21,12 +23,13 @@ pub struct Cached<O> {
     inner: O,
     memory: Memory,
     counts: Mutex<Counts>,
+    budget: AtomicU64,
 }
 
 impl<O: Oracle> Cached<O> {
     /// Puts an empty cache before `inner`.
     pub fn new(inner: O) -> Self {
-        Self { inner, memory: Memory::default(), counts: Mutex::default() }
+        Self { inner, memory: Memory::default(), counts: Mutex::default(), budget: u64::MAX.into() }
     }
 
     /// The oracle behind the cache.
@@ -47,6 +50,9 @@ impl<O: Oracle> Cached<O> {
     }
 
     async fn pass_on(&self, forest: &Forest, queries: Vec<Query>) -> Result<Vec<bool>, OracleError> {
+        if self.counts().mq + queries.len() as u64 > self.budget.load(Ordering::Relaxed) {
+            return Err(OracleError::OutOfBudget);
+        }
         let answers = self.inner.member(forest, &queries).await?;
         let mut counts = self.charge(queries.len() as u64);
         counts.mq += queries.len() as u64;
@@ -69,6 +75,10 @@ impl<O: Oracle> Counted for Cached<O> {
     fn cache_hits(&self) -> u64 {
         self.hits()
     }
+
+    fn limit(&self, budget: u64) {
+        self.budget.store(budget, Ordering::Relaxed);
+    }
 }
 
 impl<O: Oracle> Oracle for Cached<O> {
@@ -82,6 +92,10 @@ impl<O: Oracle> Oracle for Cached<O> {
 
     fn gives_smallest(&self) -> bool {
         self.inner.gives_smallest()
+    }
+
+    fn is_exact(&self) -> bool {
+        self.inner.is_exact()
     }
 
     async fn member(&self, forest: &Forest, queries: &[Query]) -> Result<Vec<bool>, OracleError> {

@@ -62,7 +62,7 @@ impl Answers {
         &mut self,
         queries: &[Query],
         hashes: &[TextHash],
-        budget: Option<u64>,
+        budget: u64,
     ) -> Result<Vec<Query>, OracleError> {
         let mut seen = HashSet::new();
         let open = queries
@@ -70,7 +70,7 @@ impl Answers {
             .zip(hashes)
             .filter(|&(_, hash)| !self.paid.contains_key(hash) && seen.insert(hash));
         let open: Vec<Query> = open.map(|(&query, _)| query).collect();
-        if budget.is_some_and(|budget| self.counts.mq + open.len() as u64 > budget) {
+        if self.counts.mq + open.len() as u64 > budget {
             return Err(OracleError::OutOfBudget);
         }
         self.cache_hits += (queries.len() - open.len()) as u64;

@@ -14,6 +14,7 @@ mod worker;
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -82,7 +83,7 @@ impl ProgramOptions {
 /// ```
 pub struct Program {
     templates: Templates,
-    budget: Option<u64>,
+    budget: AtomicU64,
     /// A batch holds this lock until it is answered, so no text is asked by two callers at once.
     workers: tokio::sync::Mutex<Vec<Worker>>,
     answers: Mutex<Answers>,
@@ -96,8 +97,12 @@ impl Program {
         let workers =
             (0..options.jobs.get()).map(|_| Worker::new(&options)).collect::<Result<Vec<_>, _>>()?;
         let answers = Answers::load(&executable, &options)?;
-        let program =
-            Self { templates, budget: options.budget, workers: workers.into(), answers: answers.into() };
+        let program = Self {
+            templates,
+            budget: options.budget.unwrap_or(u64::MAX).into(),
+            workers: workers.into(),
+            answers: answers.into(),
+        };
         match (program.recheck().await, options.cache) {
             (Err(error @ ProgramError::ChangedAnswer { .. }), Some(path)) => {
                 Err(ProgramError::stale(&path, error))
@@ -170,7 +175,7 @@ impl Oracle for Program {
         let hashes = queries.iter().map(|&query| Ok(hash(&self.templates.text(forest, query)?)));
         let hashes = hashes.collect::<Result<Vec<_>, ProgramError>>()?;
         let mut workers = self.workers.lock().await;
-        let open = self.answers().admit(queries, &hashes, self.budget)?;
+        let open = self.answers().admit(queries, &hashes, self.budget.load(Ordering::Relaxed))?;
         let turns = Turns::new(&open);
         try_join_all(workers.iter_mut().take(open.len()).map(|worker| self.work(worker, forest, &turns)))
             .await?;
@@ -188,6 +193,10 @@ impl Counted for Program {
 
     fn cache_hits(&self) -> u64 {
         self.answers().cache_hits
+    }
+
+    fn limit(&self, budget: u64) {
+        self.budget.fetch_min(budget, Ordering::Relaxed);
     }
 
     /// Nobody can judge the result, but the answers that it rests on must still hold.

@@ -121,10 +121,11 @@ impl<A: LearnerFactory> Bench<A> {
                 (row.states, row.transitions) = (states, transitions);
                 match outcome {
                     Outcome::Equivalent => Ending::Equivalent,
-                    Outcome::Wrong | Outcome::Unverified => Ending::Wrong,
+                    Outcome::Wrong | Outcome::Unverified | Outcome::Tested => Ending::Wrong,
                     Outcome::OutOfBudget => Ending::OutOfBudget,
                     Outcome::Interrupted if *stop.borrow() => return None,
                     Outcome::Interrupted => Ending::TimedOut,
+                    Outcome::TooLarge => Ending::TooLarge,
                     Outcome::Failed => Ending::Failed,
                 }
             }

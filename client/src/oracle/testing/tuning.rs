@@ -1,0 +1,25 @@
+//! The tester's constants.
+pub const LEAST_STREAK: u64 = 5000;
+pub const STREAK_PER_RULE: u64 = 50;
+pub const DRAWS_PER_TEST: u64 = 20;
+pub const LEAST_PRICE: u64 = 8;
+pub const MOST_PRICE: u64 = 100;
+pub const LEAST_BATCH: usize = 4;
+pub const LARGEST_BATCH: usize = 256;
+pub const BATCH_GROWTH: usize = 64;
+pub const PROPOSALS_PER_TEST: usize = 24;
+pub const LEAST_PROPOSALS: usize = 400;
+pub const POOL: usize = 128;
+pub const NEIGHBOURS: usize = 8;
+pub const UNCERTAINTY: f64 = 0.1;
+pub const DRIFT: f64 = 0.00001;
+pub const LONGEST_WALK: usize = 64;
+pub const FEW_FAILING: f64 = 0.1;
+pub const MANY_FAILING: f64 = 0.3;
+pub const MEMORY: f64 = 0.7;
+pub const WALK_PRIOR: f64 = 0.5;
+pub const SMALL_PRIOR: f64 = 0.3;
+pub const LEAP_PRIOR: f64 = 0.3;
+pub const RENEWAL: f64 = 2.0;
+pub const REFRESH: usize = 16;
+pub const MOST_NODES: u64 = 200;
