@@ -76,6 +76,11 @@ pub trait Counted: Oracle {
     /// What has been paid for so far.
     fn counts(&self) -> Counts;
 
+    /// The membership queries that this process has passed on. Unlike the counts, it starts from 0 in a resumed run.
+    fn asked(&self) -> u64 {
+        self.counts().mq
+    }
+
     /// How many membership queries were answered for free.
     fn cache_hits(&self) -> u64;
 

@@ -140,6 +140,10 @@ impl Counted for Session {
         self.cache_hits()
     }
 
+    fn asked(&self) -> u64 {
+        self.cached.asked()
+    }
+
     fn limit(&self, budget: u64) {
         self.cached.limit(budget);
     }

@@ -141,7 +141,7 @@ impl<O: Counted, W: FnMut(&Dfta)> Rounds<'_, O, W> {
             }) {
                 return Ok(Outcome::TooLarge);
             }
-            self.history.note(hypothesis, self.oracle.counts().mq);
+            self.history.note(hypothesis, self.oracle.asked());
             match progress {
                 Progress::Learning => (self.watch)(hypothesis),
                 Progress::Equivalent => return Ok(Outcome::Equivalent),

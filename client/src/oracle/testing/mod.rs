@@ -150,9 +150,9 @@ impl<'o, O: Counted> Testing<'o, O> {
             if queries.is_empty() {
                 break;
             }
-            let before = self.inner.counts().mq;
+            let before = self.inner.asked();
             let answers = self.inner.member(forest, &queries).await?;
-            let new = self.inner.counts().mq - before;
+            let new = self.inner.asked() - before;
             (paid, drawn) = (paid + new, drawn + queries.len() as u64);
             progress.tests.fetch_add(new, Ordering::Relaxed);
             progress.since_change.store(paid, Ordering::Relaxed);
