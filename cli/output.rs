@@ -26,15 +26,19 @@ pub fn note(line: impl Display) {
 }
 
 /// Lines up rows of cells in columns, without a final line end.
-pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
-    // Cells may hold other people's text, and a terminal would obey the control characters in it.
-    let rows: Vec<_> =
-        rows.into_iter().map(|row| row.map(|cell| cell.replace(char::is_control, " "))).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: [usize; N] = std::array::from_fn(width);
-    let pad = |(cell, width): (&String, usize)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count());
+pub fn table(rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>) -> String {
+    // Cells may hold other people's text, which must not steer the terminal.
+    let rows: Vec<Vec<_>> = rows
+        .into_iter()
+        .map(|row| row.into_iter().map(|cell| cell.replace(char::is_control, " ")).collect())
+        .collect();
+    let width = |column| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
+    };
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let pad = |(cell, width): (&String, &usize)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count());
     let lines =
-        rows.iter().map(|row| row.iter().zip(widths).map(pad).collect::<String>().trim_end().to_owned());
+        rows.iter().map(|row| row.iter().zip(&widths).map(pad).collect::<String>().trim_end().to_owned());
     lines.collect::<Vec<_>>().join("\n")
 }
 

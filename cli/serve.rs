@@ -69,6 +69,9 @@ struct TeamLimits {
     #[arg(long, env = "ARBORACLE_RATE", value_name = "N", default_value_t = Limits::default().rate)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     rate: u32,
+    /// The room that its practice runs may take in the ledger
+    #[arg(long, env = "ARBORACLE_PRACTICE_BYTES", value_name = "N", default_value_t = Limits::default().practice_bytes)]
+    practice_bytes: u64,
 }
 
 impl Args {
@@ -102,6 +105,7 @@ impl Args {
         config.limits.request_bytes = self.limits.request_bytes;
         config.limits.concurrency = self.limits.concurrency;
         config.limits.rate = self.limits.rate;
+        config.limits.practice_bytes = self.limits.practice_bytes;
         if !self.no_bundled {
             config.offers = bundled::offers();
         }

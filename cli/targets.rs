@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::output::{self, Style};
 use crate::remote::Remote;
-use crate::{Exit, embedded};
+use crate::serve::admin_token_variable;
+use crate::{Exit, embedded, host};
 
 /// List a server's targets or, without --server, the bundled ones
 #[derive(clap::Args)]
@@ -29,18 +30,27 @@ struct Row {
     dimension: u32,
     symbols: usize,
     states: Option<u64>,
+    #[serde(flatten)]
+    terms: Terms,
+}
+
+/// The terms of a target, as lists show them.
+#[derive(Serialize)]
+pub struct Terms {
     ranked: bool,
-    sources: Vec<String>,
+    pub sources: Vec<String>,
     eq_cost: u64,
     budget: Option<u64>,
-    policy: String,
+    pub policy: String,
     opens: Option<i64>,
     closes: Option<i64>,
+    credit: bool,
 }
 
 impl Args {
     #[tokio::main(flavor = "current_thread")]
-    pub async fn run(self) -> anyhow::Result<Exit> {
+    pub async fn run(mut self) -> anyhow::Result<Exit> {
+        self.remote.token = self.remote.token.filter(|token| !token.is_empty()).or_else(admin_token_variable);
         let targets = match self.remote.connection()? {
             Some(connection) => Teacher::new(&connection)?.targets().await?,
             None => {
@@ -59,33 +69,34 @@ impl Args {
 
 impl From<v1::Target> for Row {
     fn from(target: v1::Target) -> Self {
-        let (sources, policy) = (target.sources().map(Source::word).collect(), target.policy().word());
-        let v1::Target { name, description, states, ranked, eq_cost, budget, opens, closes, .. } = target;
-        let v1::Alphabet { dimension, symbols } = target.alphabet.unwrap_or_default();
+        let terms = Terms::of(&target);
+        let v1::Target { name, description, states, alphabet, .. } = target;
+        let v1::Alphabet { dimension, symbols } = alphabet.unwrap_or_default();
         let symbols = symbols.len().saturating_sub(usize::from(dimension == 1));
-        Self {
-            name,
-            description,
-            dimension,
-            symbols,
-            states,
-            ranked,
-            sources,
-            eq_cost,
-            budget,
-            policy,
-            opens,
-            closes,
-        }
+        Self { name, description, dimension, symbols, states, terms }
     }
 }
 
 impl Row {
     fn cells(&self) -> [String; 5] {
+        let (dimension, symbols) = (self.dimension.to_string(), self.symbols.to_string());
+        [self.name.clone(), dimension, symbols, self.terms.text(), self.description.clone()]
+    }
+}
+
+impl Terms {
+    pub fn of(target: &v1::Target) -> Self {
+        let (sources, policy) = (target.sources().map(Source::word).collect(), target.policy().word());
+        let &v1::Target { ranked, eq_cost, budget, opens, closes, credit, .. } = target;
+        Self { ranked, sources, eq_cost, budget, policy, opens, closes, credit }
+    }
+
+    pub fn text(&self) -> String {
         let mut terms = vec![if self.ranked { "ranked" } else { "practice" }.to_owned()];
         terms.extend((self.eq_cost != 1).then(|| format!("EQ price {}", self.eq_cost)));
         terms.extend(self.budget.map(|budget| format!("budget {budget}")));
-        let (dimension, symbols) = (self.dimension.to_string(), self.symbols.to_string());
-        [self.name.clone(), dimension, symbols, terms.join(", "), self.description.clone()]
+        terms.extend(self.credit.then(|| "partial credit".to_owned()));
+        terms.extend(host::times(self.opens, self.closes));
+        terms.join(", ")
     }
 }

@@ -35,12 +35,13 @@ services:
     image: ${POSTGRES_IMAGE:-postgres:17}
     environment:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a database password}
-    volumes: ["ledger:/var/lib/postgresql/data"]
+    volumes: ["postgres:/var/lib/postgresql/data"]
     healthcheck:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, postgres]
       interval: 2s
       retries: 30
     restart: unless-stopped
 
+# Not `ledger`, which compose.yaml has in the same project.
 volumes:
-  ledger:
+  postgres:

@@ -54,3 +54,37 @@ pub async fn measure(served: &Served) -> Result<()> {
     println!("  listing every run takes {:.1?}", time(export).await?);
     Ok(())
 }
+
+/// Adding targets, and a target's page, at two sizes each.
+pub async fn pages(served: &Served) -> Result<()> {
+    for seeds in [0..100, 100..900, 900..1000] {
+        let add =
+            async |seed| served.add_as(false, &format!("t{seed}"), &random(&Spec::words(12, 2), seed)?).await;
+        let added = time(stream::iter(seeds.clone()).then(add).try_collect::<()>()).await?;
+        println!("  targets {seeds:?} take {:.1?} each to add", added / seeds.clone().count() as u32);
+    }
+    let (teams, target, mut runs) = (served.teams(30).await?, random(&Spec::words(12, 2), 0)?, 0);
+    for each in [100, 1600] {
+        let practise = async |team: &arboracle_client::Connection| {
+            let channel = team.channel()?;
+            for _ in 0..each {
+                Run::start(channel.clone(), "t0").await?.propose(vec![(&target).into()]).await?;
+            }
+            anyhow::Ok(())
+        };
+        futures::future::try_join_all(teams.iter().map(practise)).await?;
+        runs += each * teams.len();
+        let mut times = Vec::new();
+        for _ in 0..9 {
+            let view = async {
+                let mut stream = std::net::TcpStream::connect(served.url.trim_start_matches("http://"))?;
+                std::io::Write::write_all(&mut stream, b"GET /target?name=t0 HTTP/1.0\r\n\r\n")?;
+                ensure!(std::io::read_to_string(stream)?.contains("team 29"), "the page is wrong");
+                Ok(())
+            };
+            times.push(time(view).await?);
+        }
+        println!("  a target's page takes {:.1?} at {runs} runs", median(times));
+    }
+    Ok(())
+}

@@ -21,7 +21,13 @@ pub async fn learners(served: &Served) -> Result<()> {
     let language = Some(Language::Family(family));
     served
         .admin()?
-        .add_target(v1::AddTargetRequest { name: "f".into(), language, ..Default::default() })
+        .add_target(v1::AddTargetRequest {
+            name: "f".into(),
+            language,
+            eq_cost: Some(1),
+            policy: v1::Policy::Smallest.into(),
+            ..Default::default()
+        })
         .await?;
     let learn = async |team: &Connection| {
         let options = RunOptions { ranked: true, ..RunOptions::default() };
@@ -38,7 +44,7 @@ pub async fn learners(served: &Served) -> Result<()> {
 }
 
 /// The words over `a` and `b` that have fewer than 2000 of one letter. Comparing the two passes the work limit.
-fn fewer(counted: Symbol, other: Symbol) -> Dfta {
+pub fn fewer(counted: Symbol, other: Symbol) -> Dfta {
     let mut counter = Dfta::new(Alphabet::words(["a", "b"]));
     let states: Vec<State> = (0..2000).map(|_| counter.add_state(true)).collect();
     counter.set(Alphabet::START, &[], states[0]);

@@ -4,6 +4,7 @@
 
 mod board;
 mod crowd;
+mod heaviest;
 mod served;
 mod speed;
 
@@ -21,7 +22,9 @@ fn main() -> anyhow::Result<()> {
 
 #[tokio::main(flavor = "current_thread")]
 async fn measure(named: &[String]) -> anyhow::Result<()> {
-    for part in ["embedded", "small", "batches", "commits", "board", "crowd", "flood"] {
+    for part in
+        ["embedded", "small", "batches", "commits", "board", "crowd", "flood", "heaviest", "room", "pages"]
+    {
         if !named.is_empty() && !named.iter().any(|name| name == part) {
             continue;
         }
@@ -33,6 +36,9 @@ async fn measure(named: &[String]) -> anyhow::Result<()> {
             "commits" => speed::commits(&Served::start()?).await?,
             "board" => board::measure(&Served::start()?).await?,
             "crowd" => crowd::learners(&Served::start()?).await?,
+            "heaviest" => heaviest::from_thirty_teams().await?,
+            "room" => heaviest::practice(&Served::start()?).await?,
+            "pages" => board::pages(&Served::start()?).await?,
             _ => crowd::flood(&Served::start()?).await?,
         }
     }

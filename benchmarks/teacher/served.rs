@@ -35,7 +35,7 @@ pub async fn serve(folder: PathBuf) -> Result<()> {
 
 pub struct Served {
     server: Child,
-    url: String,
+    pub url: String,
     pub folder: TempDir,
 }
 
@@ -77,6 +77,10 @@ impl Served {
 
     /// Adds a ranked target.
     pub async fn add(&self, name: &str, target: &Dfta) -> Result<()> {
+        self.add_as(true, name, target).await
+    }
+
+    pub async fn add_as(&self, ranked: bool, name: &str, target: &Dfta) -> Result<()> {
         let automaton =
             v1::Automaton { alphabet: Some((&**target.alphabet()).into()), hypothesis: Some(target.into()) };
         let language = Some(Language::Automaton(automaton));
@@ -84,7 +88,9 @@ impl Served {
             .add_target(v1::AddTargetRequest {
                 name: name.into(),
                 language,
-                ranked: true,
+                ranked,
+                eq_cost: Some(1),
+                policy: v1::Policy::Smallest.into(),
                 ..Default::default()
             })
             .await?;
@@ -112,7 +118,12 @@ impl Drop for Served {
 impl Run {
     pub async fn start(channel: Channel, target: &str) -> Result<Self> {
         let mut client = TeacherClient::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        let request = v1::StartRunRequest { target: target.into(), key: String::new(), ranked: true };
+        let request = v1::StartRunRequest {
+            target: target.into(),
+            key: String::new(),
+            ranked: true,
+            ..Default::default()
+        };
         let id = client.start_run(request).await?.into_inner().run.context("no run")?.id;
         Ok(Self { client, id })
     }

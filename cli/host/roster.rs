@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use anyhow::{Context, bail, ensure};
 use arboracle_client::spreadsheet::{self, Header, NO_SEPARATOR, line, rows, width};
+use arboracle_server::export::unguarded;
+use arboracle_server::team_name_key;
 use csv::StringRecord;
 use unicode_normalization::UnicodeNormalization;
 
@@ -24,8 +26,19 @@ pub enum Column {
     Only,
 }
 
-/// The distinct names, in order.
-pub fn teams(text: &str, column: &Column) -> anyhow::Result<Vec<String>> {
+/// The rows that name a team.
+#[derive(Debug)]
+pub struct Roster {
+    pub header: Vec<String>,
+    /// The position of the team's name in each row.
+    pub column: usize,
+    /// Each as wide as the header.
+    pub rows: Vec<Vec<String>>,
+    /// The distinct names, in order.
+    pub teams: Vec<String>,
+}
+
+pub fn read(text: &str, column: &Column) -> anyhow::Result<Roster> {
     let text = format!("{}\n{END}", text.nfc());
     let header = match column {
         Column::Only => None,
@@ -39,22 +52,31 @@ pub fn teams(text: &str, column: &Column) -> anyhow::Result<Vec<String>> {
     let last = rows.pop().unwrap_or_default();
     ensure!(last.as_slice() == END, "line {}: a quotation mark is never closed", line(&last));
 
-    let (mut names, mut seen) = (Vec::new(), HashMap::new());
+    let titles =
+        header.as_ref().map(|header| header.cells.iter().take(width(&header.cells)).map(unguarded).collect());
+    let (titles, column) =
+        (titles.unwrap_or(vec!["team".into()]), header.as_ref().map_or(0, |header| header.column));
+    let mut roster = Roster { header: titles, column, rows: Vec::new(), teams: Vec::new() };
+    let mut seen = HashMap::new();
     for row in &rows[header.as_ref().map_or(0, |header| header.row + 1)..] {
         let Some(name) = name(row, header.as_ref()).with_context(|| format!("line {}", line(row)))? else {
             continue;
         };
         let may_repeat = header.as_ref().is_some_and(|header| !NAME_HEADERS.contains(&&*title(header)));
-        match seen.insert(likeness(name), (name, line(row))) {
-            None => names.push(name.to_owned()),
+        let name = unguarded(name);
+        roster.rows.push(
+            (0..roster.header.len()).map(|cell| unguarded(row.get(cell).unwrap_or_default())).collect(),
+        );
+        match seen.insert(team_name_key(&name), (name.clone(), line(row))) {
+            None => roster.teams.push(name),
             Some((earlier, _)) if earlier == name && may_repeat => {}
             Some((earlier, at)) => {
                 bail!("lines {at} and {}: are `{earlier}` and `{name}` one team or two?", line(row))
             }
         }
     }
-    ensure!(!names.is_empty(), "the roster names no team");
-    Ok(names)
+    ensure!(!roster.teams.is_empty(), "the roster names no team");
+    Ok(roster)
 }
 
 fn usual_header(text: &str) -> anyhow::Result<Header> {
@@ -95,11 +117,6 @@ fn name<'a>(row: &'a StringRecord, header: Option<&Header>) -> anyhow::Result<Op
     Ok(header.is_none_or(|header| title(header) != plain(name)).then_some(name))
 }
 
-/// What two spellings of one name have in common.
-fn likeness(name: &str) -> String {
-    name.nfkc().collect::<String>().trim_end_matches('.').to_lowercase().replace(char::is_whitespace, "")
-}
-
 /// A header without its case, blanks and joining marks.
 fn plain(header: &str) -> String {
     header.to_lowercase().replace(|c: char| c.is_whitespace() || "_-:\"".contains(c), "")
@@ -108,6 +125,10 @@ fn plain(header: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn teams(text: &str, column: &Column) -> anyhow::Result<Vec<String>> {
+        Ok(read(text, column)?.teams)
+    }
 
     #[test]
     fn a_roster_reads_the_same_however_it_was_saved() {

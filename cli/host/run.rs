@@ -1,29 +1,35 @@
 //! `arboracle run`.
 
-use arboracle_automata::{Alphabet, Forest, Sample, Tree, format};
-use arboracle_proto::bits;
-use arboracle_proto::v1::{self, Counts, EntryKind, verdict};
-use arboracle_server::export::{RunRow, time_text};
-use prost::Message;
-use serde::Serialize;
+use anyhow::{Context, anyhow};
+use arboracle_automata::Alphabet;
+use arboracle_proto::v1::{self, Counts, RunStatus};
+use arboracle_server::export::{RunRow, Step};
+use serde_json::json;
 
-use super::{Admin, Client};
+use super::submit::Submit;
+use super::{Admin, Client, Why, seconds};
 use crate::Exit;
 use crate::output::{self, Style};
 use crate::remote::Remote;
 
-/// Export the runs in a teacher's ledger, show one's transcript, or void one
+/// The text of one entry's trees, beyond which they are only counted.
+const ANSWER_BYTES: usize = 64 << 20;
+
+/// Export, show, void, reopen and prune a teacher's runs, or hand in an automaton
 #[derive(clap::Args)]
 #[command(mut_args(|option| option.global(true)), after_help = "\
-These commands need the admin token.
+`submit` takes a team's token, and exits with 1 if the automaton is wrong. The others need the admin token.
 
 Examples:
   arboracle run export > runs.csv
   arboracle run show 1fc81fc0a500a18c6bbe43acb99ae07c
-  arboracle run void 1fc81fc0a500a18c6bbe43acb99ae07c --reason 'copied from another team'")]
+  arboracle run void 1fc81fc0a500a18c6bbe43acb99ae07c --reason 'copied from another team'
+  arboracle run submit final learned.fta --ranked")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
+    #[command(flatten)]
+    why: Why,
     #[command(flatten)]
     style: Style,
     #[command(flatten)]
@@ -39,42 +45,72 @@ enum Action {
         /// The run's id
         run: String,
     },
-    /// Close a run and take it off the board. On a ranked target the team gets no other
+    /// Close a run and take it off the board. It needs --reason
     Void {
         /// The run's id
         run: String,
-        /// Why. It is logged and kept in the transcript
-        #[arg(long)]
-        reason: String,
     },
-}
-
-#[derive(Serialize)]
-struct Step {
-    number: i64,
-    time: String,
-    kind: String,
-    request: String,
-    status: String,
-    #[serde(flatten)]
-    counts: Counts,
-    answer: String,
+    /// Give a second chance at a ranked target: in a family a fresh instance and count, or else the same run with its
+    /// cost. It needs --reason
+    Reopen {
+        /// The run's id
+        run: String,
+    },
+    /// Delete practice runs with their transcripts, which gives their owners room again
+    #[command(group(clap::ArgGroup::new("which").args(["team", "before"]).multiple(true).required(true)))]
+    Prune {
+        /// Only this team's
+        #[arg(long)]
+        team: Option<String>,
+        /// Only those that were last used before this time, such as `now` or 2030-05-01T09:00Z
+        #[arg(long, value_name = "TIME", value_parser = seconds)]
+        before: Option<i64>,
+    },
+    /// As a team, end a run by handing in the automaton in a file. It is free, and works when the budget is spent
+    Submit(Submit),
 }
 
 impl Args {
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<Exit> {
-        let mut admin = Admin::new(&self.remote)?;
+        let admin = || Admin::new(&self.remote, self.why.reason.clone());
+        let reason = || {
+            self.why
+                .reason
+                .clone()
+                .context("give the reason with --reason TEXT: it is kept in the transcript")
+        };
         match self.action {
-            Action::Export => super::print_rows(self.style, export(&mut admin).await?)?,
+            Action::Submit(submit) => return submit.run(&self.remote, self.style).await,
+            Action::Export => super::print_rows(self.style, export(&mut admin()?).await?)?,
             Action::Show { run } => {
-                let steps = transcript(&mut admin, &run).await?;
+                let bytes = if self.style.json { ANSWER_BYTES } else { 1 << 16 };
+                let steps = transcript(&mut admin()?, &run, bytes).await?;
                 self.style.print(&steps, || table(&steps))?;
             }
-            Action::Void { run, reason } => {
-                let request = v1::VoidRunRequest { run: run.clone(), reason };
-                admin.call(Client::void_run, request).await?;
-                self.style.print(&serde_json::json!({ "voided": run }), || format!("voided {run}"))?;
+            Action::Void { run } => {
+                admin()?
+                    .call(Client::void_run, v1::VoidRunRequest { run: run.clone(), reason: reason()? })
+                    .await?;
+                self.style.print(&json!({ "voided": run }), || format!("voided {run}"))?;
+            }
+            Action::Reopen { run } => {
+                let request = v1::ReopenRunRequest { run: run.clone(), reason: reason()? };
+                let status =
+                    admin()?.call(Client::reopen_run, request).await?.run.unwrap_or_default().status();
+                let effect = match status {
+                    RunStatus::Void => "the team's next start gets a fresh instance and count",
+                    RunStatus::Solved => "it counts as solved again",
+                    _ => "it goes on with its cost",
+                };
+                self.style.print(&json!({ "reopened": run, "status": status.word() }), || {
+                    format!("reopened {run}: {effect}")
+                })?;
+            }
+            Action::Prune { team, before } => {
+                let runs =
+                    admin()?.call(Client::prune_runs, v1::PruneRunsRequest { team, before }).await?.runs;
+                self.style.print(&json!({ "pruned": runs }), || format!("practice runs deleted: {runs}"))?;
             }
         }
         Ok(Exit::Done)
@@ -94,7 +130,7 @@ async fn export(admin: &mut Admin) -> anyhow::Result<Vec<RunRow>> {
     Ok(records.into_iter().map(RunRow::from).collect())
 }
 
-async fn transcript(admin: &mut Admin, run: &str) -> anyhow::Result<Vec<Step>> {
+async fn transcript(admin: &mut Admin, run: &str, bytes: usize) -> anyhow::Result<Vec<Step>> {
     let mut steps: Vec<Step> = Vec::new();
     loop {
         let request =
@@ -105,62 +141,10 @@ async fn transcript(admin: &mut Admin, run: &str) -> anyhow::Result<Vec<Step>> {
         }
         let alphabet = Alphabet::try_from(page.alphabet.unwrap_or_default())?;
         for entry in page.entries {
-            let counts = entry.counts.unwrap_or_default();
-            let asked = counts.mq - steps.last().map_or(0, |step| step.counts.mq);
-            steps.push(Step {
-                number: entry.number,
-                time: time_text(entry.time_ms),
-                kind: entry.kind().word(),
-                request: entry.request.iter().map(|byte| format!("{byte:02x}")).collect(),
-                status: entry.status().word(),
-                counts,
-                answer: answer(&entry, asked as usize, &alphabet)?,
-            });
+            let earlier_mq = steps.last().map_or(0, |step| step.counts.mq);
+            steps.push(Step::read(&entry, earlier_mq, &alphabet, bytes).map_err(|error| anyhow!(error))?);
         }
     }
-}
-
-/// A stored answer as text: 1 for a member and 0 for a non-member, and each tree after its label.
-fn answer(entry: &v1::Entry, asked: usize, alphabet: &Alphabet) -> anyhow::Result<String> {
-    let bytes = entry.answer.as_slice();
-    Ok(match entry.kind() {
-        EntryKind::Membership => {
-            let members = bits::unpack(&v1::MembershipResponse::decode(bytes)?.members, asked)?;
-            members.into_iter().map(|member| if member { '1' } else { '0' }).collect()
-        }
-        EntryKind::Equivalence => {
-            let verdicts = v1::EquivalenceResponse::decode(bytes)?.verdicts.into_iter();
-            verdicts.map(|verdict| verdict_text(verdict, alphabet)).collect::<Result<Vec<_>, _>>()?.join("; ")
-        }
-        EntryKind::Sample => {
-            let mut sample = Sample::default();
-            v1::SampleResponse::decode(bytes)?.append_to(&mut sample, alphabet)?;
-            let text = |&(tree, member)| labelled(alphabet, &sample.forest, tree, member);
-            sample.examples.iter().map(text).collect::<Vec<_>>().join("; ")
-        }
-        EntryKind::Judgement => {
-            if v1::FinishResponse::decode(bytes)?.correct { "correct" } else { "wrong" }.into()
-        }
-        EntryKind::Closing | EntryKind::Void | EntryKind::Unspecified => {
-            String::from_utf8_lossy(bytes).into()
-        }
-    })
-}
-
-fn verdict_text(verdict: v1::Verdict, alphabet: &Alphabet) -> anyhow::Result<String> {
-    Ok(match verdict.result {
-        Some(verdict::Result::Equivalent(_)) => "equivalent".into(),
-        Some(verdict::Result::Counterexample(wire)) => {
-            let example = wire.into_counterexample(alphabet)?;
-            labelled(alphabet, &example.forest, example.tree, example.member)
-        }
-        Some(verdict::Result::WorkLimit(_)) | None => "work limit".into(),
-    })
-}
-
-fn labelled(alphabet: &Alphabet, forest: &Forest, tree: Tree, member: bool) -> String {
-    let shared = |_| format::write_shared(alphabet, forest, tree).join(", ");
-    format!("{} {}", u8::from(member), format::write_term(alphabet, forest, tree).unwrap_or_else(shared))
 }
 
 fn table(steps: &[Step]) -> String {

@@ -57,7 +57,7 @@ pub struct Args {
 pub struct Learner {
     /// The learner
     #[arg(long, default_value = Algorithm::default().name(), value_parser = algorithm_parser())]
-    algorithm: Algorithm,
+    pub algorithm: Algorithm,
     /// The sources to learn from [default: all that the target allows; with mq and eq, no sample is fetched]
     #[arg(long = "use", value_name = "SOURCES", value_delimiter = ',', ignore_case = true)]
     sources: Vec<Source>,

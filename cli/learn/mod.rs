@@ -60,7 +60,7 @@ impl Args {
 
     async fn start(&self, teacher: &Teacher, target: &str) -> anyhow::Result<Arc<Session>> {
         let options = RunOptions { key: self.run.clone(), ranked: self.ranked, in_flight: self.in_flight };
-        Ok(Arc::new(teacher.start(target, options).await?))
+        Ok(Arc::new(teacher.clone().learner(self.learner.algorithm.name()).start(target, options).await?))
     }
 
     async fn learn_remotely(

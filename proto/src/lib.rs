@@ -40,3 +40,6 @@ pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descrip
 
 /// The size of the largest message that either side decodes.
 pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
+
+/// The binary metadata in which a call to `Admin` gives the host's reason for it.
+pub const REASON_KEY: &str = "arboracle-reason-bin";

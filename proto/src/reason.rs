@@ -48,7 +48,7 @@ impl Reason {
             | Self::TargetClosed
             | Self::RankedTarget
             | Self::NoSample => Code::FailedPrecondition,
-            Self::BudgetSpent | Self::SlowDown => Code::ResourceExhausted,
+            Self::BudgetSpent | Self::SlowDown | Self::NoRoom => Code::ResourceExhausted,
             Self::SourceForbidden | Self::Forbidden => Code::PermissionDenied,
             Self::BadToken => Code::Unauthenticated,
             Self::Conflict => Code::AlreadyExists,

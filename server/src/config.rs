@@ -62,7 +62,7 @@ pub enum StartError {
     #[error("cannot listen on {0}")]
     Listen(SocketAddr, #[source] std::io::Error),
     #[error("cannot use the TLS certificate and key")]
-    Tls(#[source] tonic::transport::Error),
+    Tls(#[source] Box<dyn std::error::Error + Send + Sync>),
     #[error("cannot open the ledger")]
     Ledger(#[from] LedgerError),
     #[error(transparent)]

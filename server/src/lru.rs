@@ -1,44 +1,46 @@
-//! A cache by the id of a run or a target, bounded by the size of its values.
+//! A cache that is bounded by the size of its values.
+
+use std::hash::Hash;
 
 use hashlink::LinkedHashMap;
 use parking_lot::Mutex;
 
 /// Drops the least recently used values once the weights pass the capacity. The newest value always stays.
-pub(crate) struct Lru<V> {
+pub(crate) struct Lru<V, K = i64> {
     capacity: usize,
-    inner: Mutex<Inner<V>>,
+    inner: Mutex<Inner<V, K>>,
 }
 
-struct Inner<V> {
-    values: LinkedHashMap<i64, (V, usize)>,
+struct Inner<V, K> {
+    values: LinkedHashMap<K, (V, usize)>,
     weight: usize,
 }
 
-impl<V> Lru<V> {
+impl<V, K: Eq + Hash> Lru<V, K> {
     pub fn new(capacity: usize) -> Self {
         Self { capacity, inner: Mutex::new(Inner { values: LinkedHashMap::new(), weight: 0 }) }
     }
 
-    pub fn get(&self, run: i64) -> Option<V>
+    pub fn get(&self, key: K) -> Option<V>
     where
         V: Clone,
     {
-        self.inner.lock().values.to_back(&run).map(|(value, _)| value.clone())
+        self.inner.lock().values.to_back(&key).map(|(value, _)| value.clone())
     }
 
-    pub fn take(&self, run: i64) -> Option<V> {
+    pub fn take(&self, key: K) -> Option<V> {
         let mut inner = self.inner.lock();
-        let (value, weight) = inner.values.remove(&run)?;
+        let (value, weight) = inner.values.remove(&key)?;
         inner.weight -= weight;
         Some(value)
     }
 
-    pub fn insert(&self, run: i64, value: V, weight: usize) {
+    pub fn insert(&self, key: K, value: V, weight: usize) {
         // Declared first, so that large values are freed after the lock is released.
         let mut evicted = Vec::new();
         let mut inner = self.inner.lock();
         inner.weight += weight;
-        let mut old = inner.values.insert(run, (value, weight));
+        let mut old = inner.values.insert(key, (value, weight));
         loop {
             if let Some((value, weight)) = old {
                 inner.weight -= weight;

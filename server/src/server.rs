@@ -13,14 +13,13 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tonic::Status;
 use tonic::service::Routes;
-use tonic::transport::server::TcpIncoming;
-use tonic::transport::{Identity, ServerTlsConfig};
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
-use crate::config::{Config, StartError, Tls};
+use crate::config::{Config, StartError, Storage};
 use crate::ledger::Ledger;
 use crate::request::Service;
+use crate::request::listener::{Listener, make_room_for_connections, tls_acceptor};
 use crate::{api, web};
 
 /// How long a stop waits for calls in progress.
@@ -28,10 +27,8 @@ const CALLS_GRACE: Duration = Duration::from_secs(4);
 /// How long it then waits for the ledger to close.
 const LEDGER_GRACE: Duration = Duration::from_secs(1);
 const PROBE_INTERVAL: Duration = Duration::from_secs(1);
-const KEEPALIVE: Duration = Duration::from_secs(60);
-const MAX_STREAMS: u32 = 512;
-const MAX_FRAME_BYTES: u32 = 1 << 20;
-const WINDOW_BYTES: u32 = 4 << 20;
+/// While the ledger is up, only every so many probes write to it.
+const PROBES_FOR_A_WRITE: u64 = 5;
 
 /// A running teacher. Dropping it stops the teacher too, but does not wait as [`stop`](Self::stop) does.
 ///
@@ -46,26 +43,23 @@ pub struct Server {
 
 impl Server {
     /// Opens the ledger and starts to serve, on the current tokio runtime.
-    pub async fn start(mut config: Config) -> Result<Self, StartError> {
+    pub async fn start(config: Config) -> Result<Self, StartError> {
         let scheme = if config.tls.is_some() { "https" } else { "http" };
-        let mut transport = transport(config.tls.take())?;
+        let tls = config.tls.as_ref().map(tls_acceptor).transpose().map_err(StartError::Tls)?;
+        // An embedded teacher leaves the limits of its process alone.
+        let capacity =
+            if matches!(config.storage, Storage::Memory) { usize::MAX } else { make_room_for_connections() };
         let listen = config.listen;
-        let listener = TcpListener::bind(listen).await.map_err(|error| StartError::Listen(listen, error))?;
-        let address = listener.local_addr().map_err(|error| StartError::Listen(listen, error))?;
+        let socket = TcpListener::bind(listen).await.map_err(|error| StartError::Listen(listen, error))?;
+        let address = socket.local_addr().map_err(|error| StartError::Listen(listen, error))?;
         let service = Arc::new(Service::open(config).await?);
 
         let stop = CancellationToken::new();
         let health = HealthReporter::new();
         report(&service, &health, true).await;
         tokio::spawn(probe(service.clone(), health.clone(), stop.clone()));
-        let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
-        let routes = transport.add_routes(Routes::from(router(&service, health)).prepare());
-        let serving = routes.serve_with_incoming_shutdown(incoming, stop.clone().cancelled_owned());
-        let serving = tokio::spawn(async move {
-            if let Err(error) = serving.await {
-                tracing::error!(%error, "the server failed");
-            }
-        });
+        let serving =
+            tokio::spawn(Listener { socket, tls, capacity }.serve(router(&service, health), stop.clone()));
         Ok(Self { address, scheme, service, serving, running: stop.drop_guard() })
     }
 
@@ -93,19 +87,6 @@ impl Server {
     }
 }
 
-fn transport(tls: Option<Tls>) -> Result<tonic::transport::Server, StartError> {
-    let transport = tonic::transport::Server::builder()
-        .accept_http1(true)
-        .http2_keepalive_interval(Some(KEEPALIVE))
-        .max_concurrent_streams(MAX_STREAMS)
-        .max_frame_size(MAX_FRAME_BYTES)
-        .initial_stream_window_size(WINDOW_BYTES)
-        .initial_connection_window_size(WINDOW_BYTES);
-    let Some(Tls { certificate, key }) = tls else { return Ok(transport) };
-    let tls = ServerTlsConfig::new().identity(Identity::from_pem(certificate, key)).timeout(KEEPALIVE);
-    transport.tls_config(tls).map_err(StartError::Tls)
-}
-
 fn router(service: &Arc<Service>, health: HealthReporter) -> Router {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
@@ -121,18 +102,22 @@ fn router(service: &Arc<Service>, health: HealthReporter) -> Router {
     if let Ledger::Database(_) = service.ledger {
         router = router.merge(api::admin::router()).merge(api::board::router()).merge(web::pages::router());
     }
-    router.with_state(service.clone()).merge(standard.into_axum_router()).fallback(not_found)
+    router.with_state(service.clone()).merge(standard.into_axum_router()).fallback(not_found).with_state(())
 }
 
 /// Keeps the health status and the catalogue up to date until the server stops.
 async fn probe(service: Arc<Service>, health: HealthReporter, stop: CancellationToken) {
     let probing = async {
-        loop {
+        for round in 1_u64.. {
             tokio::time::sleep(PROBE_INTERVAL).await;
-            let probed = service.refresh().await;
-            match (&probed, service.metrics.ledger_up.get()) {
-                (Err(error), 1) => tracing::error!(%error, "lost the ledger"),
-                (Ok(()), 0) => tracing::info!("the ledger is back"),
+            let was_up = service.metrics.ledger_up.get() == 1;
+            let mut probed = service.refresh().await;
+            if let (Ok(()), Ledger::Database(database)) = (&probed, &service.ledger) {
+                probed = database.probe(was_up, round.is_multiple_of(PROBES_FOR_A_WRITE)).await;
+            }
+            match (&probed, was_up) {
+                (Err(error), true) => tracing::error!(%error, "lost the ledger"),
+                (Ok(()), false) => tracing::info!("the ledger is back"),
                 _ => continue,
             }
             report(&service, &health, probed.is_ok()).await;

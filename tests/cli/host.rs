@@ -19,8 +19,11 @@ pub struct Served {
 
 impl Served {
     fn start(folder: TempDir, options: &str) -> Self {
-        let mut server =
-            arboracle(&format!("serve --listen 127.0.0.1:0 {options}")).current_dir(&folder).spawn().unwrap();
+        Self::spawn(arboracle(&format!("serve --listen 127.0.0.1:0 {options}")), folder)
+    }
+
+    fn spawn(mut command: Command, folder: TempDir) -> Self {
+        let mut server = command.current_dir(&folder).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(server.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let url = line.trim().strip_prefix("listening on ").unwrap_or_default().to_owned();
@@ -167,4 +170,94 @@ fn a_server_that_cannot_start_says_why() {
     std::fs::write(served.folder.path().join("broken.fta"), "a -> E\ng(E -> E").unwrap();
     serve("--listen 127.0.0.1:0 --targets .").fails_with("broken.fta:2:");
     serve("--listen 127.0.0.1:0 --database ledger.db").fails_with("postgres://");
+}
+
+#[test]
+fn importing_again_appends_the_new_teams_with_their_other_columns() {
+    let served = Served::new();
+    let import = |roster: &str| run_with_input(&mut served.host("team import - --out tokens.csv"), roster);
+    let tokens = || std::fs::read_to_string(served.folder.path().join("tokens.csv")).unwrap();
+    import("Mail;Team\nann@x;=Sum\nbo@x;=Sum\n").text(0);
+    let first = tokens();
+    import("Mail;Team\nann@x;=Sum\ncy@x;Voles\n").text(0);
+    let all = tokens();
+    let rows: Vec<_> = all.lines().map(|line| line.rsplit_once(',').unwrap()).collect();
+    assert_eq!(
+        rows.iter().map(|row| row.0).collect::<Vec<_>>(),
+        ["Mail,Team", "ann@x,'=Sum", "bo@x,'=Sum", "cy@x,Voles"]
+    );
+    assert!(all.starts_with(&first) && rows[1].1 == rows[2].1);
+    served.learn(rows[3].1, "tomita-1").json(0);
+
+    import("Mail;Team\ndi@x;voles\n").fails_with("looks like");
+    import("team\nMice\n").fails_with("name another file");
+    import(&all).text(0);
+    let board = run(&mut served.host("board --csv")).text(0);
+    assert_eq!(run_with_input(&mut served.host("team import - --json"), &board).json(0), json!([]));
+    assert_eq!((tokens(), board.lines().count()), (all, 3));
+}
+
+#[test]
+fn mishaps_have_remedies_and_each_act_is_recorded() {
+    let served = Served::new();
+    let (red, host) = (served.team("red"), |arguments: &str| run(&mut served.host(arguments)).text(0));
+    served.team("test");
+    let mut add =
+        served.host("target add - --name final --ranked --credit --budget 1 --closes 2017-06-01T12:00Z");
+    assert_eq!(
+        run_with_input(&mut add, SECRET).text(0),
+        "added final; closes 2017-06-01T12:00:00Z (passed)\n"
+    );
+    assert!(run(served.host("targets").env_remove("ARBORACLE_TOKEN")).text(0).contains("closes 2017"));
+    run(&mut served.anonymous("learn final --ranked")).fails_with("token");
+    host("target set final --team red --closes 2099-01-01T00:00Z --budget 9 --reason illness");
+    assert!(host("target list").contains("; for red: budget 9, closes 2099-01-01T00:00:00Z"));
+
+    let submit = |options: &str, text: &str| {
+        run_with_input(
+            &mut served.anonymous(&format!("run submit final - --json --token {red} {options}")),
+            text,
+        )
+    };
+    submit("", SECRET).fails_with("--ranked");
+    submit("--ranked", "accepting: P\nε -> P\nP,c -> P").fails_with("no symbol c");
+    let wrong = submit("--ranked", "accepting: Q\nε -> P\nP,b -> P\nP,a -> Q\nQ,a -> Q\nQ,b -> P").json(1);
+    assert!(wrong["credit"].as_f64().unwrap() > 0.0);
+    let id = wrong["run"].as_str().unwrap();
+    run(&mut served.host(&format!("run reopen {id}"))).fails_with("--reason");
+    host(&format!("run reopen {id} --reason wrong-file"));
+    assert_eq!(submit("--ranked", SECRET).json(0)["status"], "solved");
+
+    host("team hide test --reason rehearsal");
+    host("board freeze 2020-01-01T00:00Z");
+    assert_eq!(
+        host("board --by-target --csv"),
+        "rank,team,solved,cost,mq,eq,credit,final,final credit\n1,red,1,0,0,0,1,0,1\n"
+    );
+    assert_eq!(run(&mut served.anonymous("board --json")).json(0)[0]["solved"], 0);
+    served.learn(&red, "tomita-1 --algorithm drewes-hoegberg").json(0);
+    assert!(host("run export").ends_with(",drewes-hoegberg,\n"));
+    assert_eq!(host("run prune --before 2099-01-01T00:00Z"), "practice runs deleted: 1\n");
+    let acts = run(&mut served.host("acts --json")).json(0);
+    let reasons: Vec<_> = acts.as_array().unwrap().iter().map(|act| &act["reason"]).collect();
+    assert_eq!(reasons, ["", "", "", "illness", "wrong-file", "rehearsal", "", ""]);
+}
+
+#[cfg(unix)]
+#[test]
+fn silent_connections_lock_nobody_out() {
+    let mut shell = Command::new("sh");
+    shell.args([
+        "-c",
+        r#"ulimit -n 100 && exec "$0" serve --listen 127.0.0.1:0"#,
+        env!("CARGO_BIN_EXE_arboracle"),
+    ]);
+    shell.env_clear().stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::piped());
+    let mut served = Served::spawn(shell, TempDir::new().unwrap());
+    let connect = |_| std::net::TcpStream::connect(served.url.trim_start_matches("http://")).unwrap();
+    let _silent: Vec<_> = (0..120).map(connect).collect();
+    served.learn(&served.team("red"), "tomita-1").json(0);
+    served.server.kill().unwrap();
+    let log = std::io::read_to_string(served.server.stderr.take().unwrap()).unwrap();
+    assert_eq!(log.matches("too many connections").count(), 1, "{log}");
 }

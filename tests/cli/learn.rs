@@ -46,8 +46,7 @@ fn the_json_report_has_the_stated_fields_and_prices() {
     let report: Value = serde_json::from_str(&ran.text(0)).unwrap();
     let mut fields: Vec<&str> = report.as_object().unwrap().keys().map(String::as_str).collect();
     fields.sort_unstable();
-    let stated =
-        "algorithm cache_hits cost eq mq mq_nodes outcome requests samples seconds settled_at states target tests transitions";
+    let stated = "algorithm cache_hits cost eq mq mq_nodes outcome requests samples seconds settled_at states target tests transitions";
     assert_eq!(fields.join(" "), stated);
     let count = |name: &str| report[name].as_u64().unwrap();
     assert_eq!(count("cost"), count("mq") + 100 * count("eq"));

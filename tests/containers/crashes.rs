@@ -18,7 +18,8 @@ async fn kill_the_server(node: Node) {
     let class = Class::enrol(&node).await;
     let faults = async {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
-        for _ in 0..KILLS {
+        // A longer run sets ARBORACLE_KILLS.
+        for _ in 0..std::env::var("ARBORACLE_KILLS").map_or(KILLS, |kills| kills.parse().unwrap()) {
             class.all_advance().await;
             tokio::time::sleep(Duration::from_millis(rng.random_range(0..100))).await;
             node.kill().await;
@@ -48,7 +49,12 @@ async fn fifty_kills_of_a_server_on_postgres_change_no_count() {
 async fn learn_in_pieces(node: &Node, learner: &Learner, key: &str, rng: &mut ChaCha8Rng) -> usize {
     let mut client =
         v1::teacher_client::TeacherClient::new(node.connection(&learner.token).channel().unwrap());
-    let request = v1::StartRunRequest { target: learner.target.clone(), key: key.into(), ranked: false };
+    let request = v1::StartRunRequest {
+        target: learner.target.clone(),
+        key: key.into(),
+        ranked: false,
+        ..Default::default()
+    };
     let mut requests = async || {
         client.start_run(request.clone()).await.unwrap().into_inner().run.unwrap().counts.unwrap().requests
     };

@@ -7,7 +7,7 @@ use arboracle_client::{Channel, Connection};
 use arboracle_proto::v1::admin_client::AdminClient;
 use arboracle_proto::v1::teacher_client::TeacherClient;
 use arboracle_proto::v1::{self, Counts};
-use testcontainers::bollard::models::{HostConfig, PortBinding};
+use testcontainers::bollard::models::{HostConfig, Mount, MountType, PortBinding};
 use testcontainers::core::{CmdWaitFor, ExecCommand, Healthcheck, IntoContainerPort, WaitFor};
 use testcontainers::runners::AsyncRunner;
 use testcontainers::{ContainerAsync, ContainerRequest, GenericImage, ImageExt};
@@ -44,12 +44,34 @@ impl Network {
     }
 
     pub async fn postgres(&self) -> Container {
+        self.postgres_after(None).await
+    }
+
+    /// A database that takes over the files of one that has ended.
+    pub async fn postgres_after(&self, earlier: Option<&Container>) -> Container {
         let ready =
             Healthcheck::cmd(["pg_isready", "-h", "127.0.0.1"]).with_interval(Duration::from_millis(500));
         let image = image("POSTGRES_IMAGE", "postgres:17").with_wait_for(WaitFor::healthcheck());
         let request = self.join(image, "database").with_env_var("POSTGRES_PASSWORD", "test");
         let request = request.with_health_check(ready.with_retries(100));
-        request.with_host_config_modifier(|host| host.publish_all_ports = Some(false)).start().await.unwrap()
+        let earlier = earlier.map(|earlier| vec![earlier.id().to_owned()]);
+        let request = request.with_host_config_modifier(move |host| {
+            let files = Mount {
+                target: Some("/var/lib/postgresql/data".into()),
+                typ: Some(MountType::VOLUME),
+                ..Default::default()
+            };
+            (host.mounts, host.volumes_from) = (earlier.is_none().then(|| vec![files]), earlier.clone());
+            host.publish_all_ports = Some(false);
+        });
+        request.start().await.unwrap()
+    }
+
+    /// Runs `docker network connect` or `disconnect` on a container.
+    pub async fn plug(&self, verb: &str, container: &Container) {
+        let status =
+            tokio::process::Command::new("docker").args(["network", verb, &self.0, container.id()]).status();
+        assert!(status.await.unwrap().success());
     }
 
     /// A teacher with its ledger in SQLite, or in a database of this network's PostgreSQL.
@@ -113,7 +135,12 @@ impl Node {
     /// Starts or resumes a team's run at a target.
     pub async fn run(&self, token: &str, target: &str) -> Run {
         let mut client = TeacherClient::new(self.connection(token).channel().unwrap());
-        let request = v1::StartRunRequest { target: target.into(), key: "key".into(), ranked: true };
+        let request = v1::StartRunRequest {
+            target: target.into(),
+            key: "key".into(),
+            ranked: true,
+            ..Default::default()
+        };
         let id = client.start_run(request).await.unwrap().into_inner().run.unwrap().id;
         Run { client, id }
     }

@@ -26,7 +26,7 @@ pub struct Learner {
 }
 
 /// Words or trees, with cheap or dear equivalence queries and either kind of counterexample.
-fn offer(number: u64) -> Offer {
+pub fn offer(number: u64) -> Offer {
     let trees = Spec { dimension: 2, states: 8, ranks: vec![0, 0, 1, 2], transitions: None };
     let spec = if number & 1 == 0 { Spec::words(60, 3) } else { trees };
     let automaton = generate(&spec, &mut ChaCha8Rng::seed_from_u64(number)).unwrap();

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use arboracle_proto::Reason;
+use arboracle_proto::{Reason, v1};
 use arboracle_server::{Offer, bundled};
 use futures::future::join_all;
 use tonic::Status;
@@ -77,12 +77,21 @@ async fn sixty_four_callers_on_two_replicas_never_pass_the_budget() {
 
 #[tokio::test]
 #[ignore = "needs Docker and the images of tests/containers/run.sh"]
-async fn with_the_disk_full_no_answer_leaves_uncharged() {
+async fn practice_leaves_room_on_the_disk_and_with_it_full_no_answer_leaves_uncharged() {
     let small_disk = |host: &mut testcontainers::bollard::models::HostConfig| {
         host.tmpfs = Some([("/data".into(), "size=2m,uid=65532".into())].into());
     };
     let node = Network::new().teacher_with("teacher", None, small_disk).await;
-    let run = node.run(&node.team("red").await, "tomita-3").await;
+    let (token, secret) =
+        (node.team("red").await, v1::AddTargetRequest { ranked: true, ..terms(&crate::learners::offer(0)) });
+    node.admin().add_target(secret).await.unwrap();
+    let (practice, run) = (node.run(&token, "tomita-3").await, node.run(&token, "target-0").await);
+    for number in 0.. {
+        if let refused @ Err(_) = practice.ask(number, 1000).await {
+            assert_eq!(reason(&refused), Some(Reason::NoRoom));
+            break;
+        }
+    }
     let (mut answered, mut refused) = (0, 0);
     for round in 0..10_000 {
         for answer in join_all((0..4).map(|call| run.ask(4 * round + call, 1000))).await {
@@ -93,7 +102,14 @@ async fn with_the_disk_full_no_answer_leaves_uncharged() {
             break;
         }
     }
-    assert!(answered > 0 && refused >= 100 && node.log().await.contains("disk is full"));
+    assert!(answered > 0 && refused >= 100);
+    let mut health = HealthClient::new(node.connection(&token).channel().unwrap());
+    eventually(async || {
+        health.check(HealthCheckRequest::default()).await.unwrap().into_inner().status()
+            == ServingStatus::NotServing
+    })
+    .await;
+    assert!((1..5).contains(&node.log().await.matches("disk is full").count()));
     assert_eq!(run.counts().await.unwrap().mq, 1000 * answered);
 }
 
@@ -139,4 +155,26 @@ async fn a_dump_of_postgres_restores_teams_and_runs() {
     restored.ask(1, 5).await.unwrap();
     restored.ask(3, 1).await.unwrap();
     assert_eq!((&restored.id, restored.counts().await.unwrap().mq), (&run.id, 6));
+}
+
+#[tokio::test]
+#[ignore = "needs Docker and the images of tests/containers/run.sh"]
+async fn learners_outlast_a_failover_whose_old_primary_falls_silent() {
+    let (network, elsewhere) = (Network::new(), Network::new());
+    let old = network.postgres().await;
+    let node = network.teacher("teacher", Some("postgres")).await;
+    let (class, mut new) = (Class::enrol(&node).await, None);
+    let faults = async {
+        class.all_advance().await;
+        // Off the network first, so that its end resets no connection. Nothing takes its address.
+        network.plug("disconnect", &old).await;
+        old.stop_with_timeout(Some(0)).await.unwrap();
+        let start = std::time::Instant::now();
+        new = Some(elsewhere.postgres_after(Some(&old)).await);
+        elsewhere.plug("connect", &node.container).await;
+        class.all_advance().await;
+        println!("all learners were served again {:.0?} after the old primary fell silent", start.elapsed());
+    };
+    class.learn_through(faults).await;
+    elsewhere.plug("disconnect", &node.container).await;
 }

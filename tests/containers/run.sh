@@ -81,6 +81,18 @@ test_compose() (
     "$work/teacher/image/arboracle" learn copy --server "$server" --token "$token" --json | grep '"equivalent"'
 )
 
+# The recipe of docs/docker.md for TLS, with the certificate of docs/hosting.md.
+test_tls_health() {
+    local teacher
+    mkdir "$work/tls"
+    sed -n '/^openssl req/,/^```/p' docs/hosting.md | head -n -1 | (cd "$work/tls" && sh 2>/dev/null)
+    chown 65532 "$work/tls/key.pem"
+    teacher=$(docker run -d --label "arboracle.test=$ARBORACLE_TEST_LABEL" -v "$work/tls:/tls:ro" \
+        -e ARBORACLE_TLS_CERT=/tls/cert.pem -e ARBORACLE_TLS_KEY=/tls/key.pem \
+        -e ARBORACLE_SERVER=https://localhost:50051 -e ARBORACLE_CA_CERT=/tls/cert.pem "$ARBORACLE_IMAGE")
+    timeout 60 sh -c "until docker inspect -f '{{.State.Health.Status}}' $teacher | grep -x healthy; do sleep 1; done"
+}
+
 docker info >/dev/null
 if [ ! -x /usr/sbin/haproxy ] || ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
     apt-get update -q
@@ -91,5 +103,8 @@ build_postgres
 build_haproxy
 cargo test --workspace --locked --test containers -- --ignored --test-threads 2 "$@"
 test_on_postgres "$@"
+test_tls_health
+# Both files are in one project, so a volume that both named would be deleted by either.
+test "$(tail -qn1 deploy/compose.yaml deploy/compose.replicas.yaml | sort -u | wc -l)" = 2
 test_compose compose.yaml teacher
 test_compose compose.replicas.yaml balancer

@@ -84,11 +84,11 @@ impl Evaluator {
         Self { base, plans, entries, accepting }
     }
 
-    pub fn answer(&self, dfta: &Dfta, batch: &Batch) -> Answers {
+    pub fn answer(&self, dfta: &Dfta, batch: &Batch, shortcuts: bool) -> Answers {
         let nodes = self.run(dfta, batch);
         let mut answers = Answers { members: Vec::with_capacity(batch.len()), nodes: 0 };
         for column in &batch.columns {
-            self.answer_column(dfta, &nodes, column, &mut answers);
+            self.answer_column(dfta, &nodes, column, shortcuts, &mut answers);
         }
         answers.nodes = answers.nodes.min(MAX_NODES);
         answers
@@ -119,8 +119,15 @@ impl Evaluator {
         nodes
     }
 
-    /// Runs the context once for each state that reaches its hole.
-    fn answer_column(&self, dfta: &Dfta, nodes: &[Value], column: &Column, answers: &mut Answers) {
+    /// With `shortcuts`, it runs the context once for each state that reaches its hole, and stops at the dead state.
+    fn answer_column(
+        &self,
+        dfta: &Dfta,
+        nodes: &[Value],
+        column: &Column,
+        shortcuts: bool,
+        answers: &mut Answers,
+    ) {
         let (frames, node) = (column.frames(dfta.alphabet()), |&node: &u32| nodes[node as usize]);
         let siblings =
             frames.clone().flat_map(|(_, _, siblings)| siblings.iter().map(|n| node(n).size).chain([1]));
@@ -131,11 +138,12 @@ impl Evaluator {
                 let (left, right) = siblings.split_at(hole);
                 let code = |sibling| node(sibling).code;
                 let children = left.iter().map(code).chain([inner]).chain(right.iter().map(code));
-                Some(self.step(dfta, symbol, children, &mut buffer)).filter(|&code| code != 0)
+                Some(self.step(dfta, symbol, children, &mut buffer)).filter(|&code| code != 0 || !shortcuts)
             });
             self.accepting[root.unwrap_or(0) as usize]
         };
-        let (mut known, shared) = (HashMap::new(), column.trees.len() > 1 && !column.frames.is_empty());
+        let (mut known, shared) =
+            (HashMap::new(), shortcuts && column.trees.len() > 1 && !column.frames.is_empty());
         for Value { code, size } in column.trees.iter().map(node) {
             let member =
                 if shared { *known.entry(code).or_insert_with(|| accepts(code)) } else { accepts(code) };

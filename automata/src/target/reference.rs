@@ -46,7 +46,13 @@ impl Reference {
     /// # Panics
     /// It may panic if the batch fails [`Batch::check`].
     pub fn answer(&self, batch: &Batch) -> Answers {
-        self.evaluator.get_or_init(|| Evaluator::new(&self.dfta)).answer(&self.dfta, batch)
+        self.evaluator.get_or_init(|| Evaluator::new(&self.dfta)).answer(&self.dfta, batch, true)
+    }
+
+    /// Like [`answer`](Self::answer), but it takes every step of every query. So its time does not show how many
+    /// states the trees reach, or where they die.
+    pub fn answer_without_shortcuts(&self, batch: &Batch) -> Answers {
+        self.evaluator.get_or_init(|| Evaluator::new(&self.dfta)).answer(&self.dfta, batch, false)
     }
 
     pub(super) fn prepared(&self) -> &Arc<PreparedTarget> {

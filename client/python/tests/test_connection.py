@@ -1,9 +1,12 @@
+import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPSConnection
 from pathlib import Path
 
 import pytest
-from server import Server
+from proxy import failing_proxy
+from server import BINARY, ENVIRONMENT, Server
 
 from arboracle import Refused, Teacher, Unreachable
 
@@ -52,3 +55,34 @@ def test_tls_trusts_only_the_given_authority(tmp_path: Path) -> None:
         assert Teacher(server.url, ca_cert=certificate).start_words("tomita-1").member(["1"]) == [True]
         with pytest.raises(Unreachable):
             Teacher(server.url, ca_cert=stranger, patience=0).targets()
+
+
+def test_tls_carries_http_1_and_the_system_s_authorities_are_trusted(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    certificate, key = make_certificate(tmp_path, "ours")
+    with Server(tmp_path / "data", "--tls-cert", certificate, "--tls-key", key) as server:
+        context = ssl.create_default_context(cafile=certificate)
+        context.set_alpn_protocols(["http/1.1"])
+        connection = HTTPSConnection(server.url.removeprefix("https://"), context=context)
+        for path in ["/", "/healthz", "/metrics"]:
+            connection.request("GET", path)
+            response = connection.getresponse()
+            assert (response.status, bool(response.read())) == (200, True)
+        monkeypatch.setenv("SSL_CERT_FILE", certificate)
+        assert Teacher(server.url).targets()
+
+
+def test_a_stream_that_a_proxy_resets_is_retried() -> None:
+    with failing_proxy("reset") as proxy, pytest.raises(Unreachable):
+        Teacher(proxy.url, patience=0.2).targets()
+    assert proxy.requests > 1
+
+
+def test_a_proxy_s_413_is_a_refusal_in_both_clients() -> None:
+    with failing_proxy("413") as proxy:
+        with pytest.raises(Refused) as refusal:
+            Teacher(proxy.url).targets()
+        command = [str(BINARY), "targets", "--server", proxy.url]
+        stderr = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True).stderr
+    assert (refusal.value.reason, "too large" in stderr, proxy.requests) == ("TOO_LARGE", True, 2)

@@ -64,9 +64,9 @@ def test_excerpts_come_from_the_example_that_is_tested() -> None:
 def test_hosting_a_course(tmp_path: Path) -> None:
     follow("course.md", tmp_path)
     grades = rows(tmp_path / "grades.csv")
-    assert len(grades) == len(rows(tmp_path / "tokens.csv")) == 30
-    assert [(row["team"], row["solved"]) for row in grades[:2]] == [("team-07", "1"), ("team-01", "0")]
-    assert {row["target"] for row in rows(tmp_path / "runs.csv")} == {"tomita-4", "exam-1"}
+    assert (len(grades), len(rows(tmp_path / "tokens.csv"))) == (30, 31)
+    assert [(row["team"], row["solved"]) for row in grades[:2]] == [("team-07", "2"), ("latecomers", "0")]
+    assert {row["target"] for row in rows(tmp_path / "runs.csv")} == {"drill-1", "exam-1", "exam-2", "exam-3"}
 
 
 def test_comparing_learners(tmp_path: Path) -> None:

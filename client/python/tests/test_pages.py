@@ -11,11 +11,14 @@ from browser import PHONE, PROJECTOR, chromium, open_page
 from playwright.sync_api import Browser, Page, expect
 from server import ADMIN_TOKEN, Server
 
-from arboracle import Teacher
+from arboracle import Dfa, Teacher
 
 SCRIPT, FORMULA, LONG = "<script>alert(1)</script>", "=1+1", "Ünïcödé" * 14
 ODD_TARGET = "a/b?c=<i>d</i>&e#f"
 SECRET = "accepting: q\nmarkerleaf -> p\nmarkernode(p,p) -> q\nmarkernode(q,q) -> p\n"
+
+CUT_CELLS = """[...document.querySelectorAll("th, td")]
+    .filter(cell => cell.scrollWidth > cell.clientWidth + 1).map(cell => cell.textContent)"""
 
 
 @dataclass
@@ -71,7 +74,7 @@ def test_the_board_is_the_ledger_s_and_names_stay_text(browser: Browser, contest
     board = contest.server.json("board")
     shown = [row.locator("td:not(.progress)").all_text_contents() for row in page.locator("tbody tr").all()]
     fields = ["rank", "team", "solved", "cost", "mq", "eq"]
-    assert shown == [[str(row[field]) for field in fields] for row in board]
+    assert shown == [[f"{row[field]:{'' if field == 'team' else ','}}" for field in fields] for row in board]
     assert {SCRIPT, FORMULA} < {row[1] for row in shown}
     assert page.locator("main script").count() == 0
     assert [row["team"] for row in download(page)] == [row["team"].replace(FORMULA, "'=1+1") for row in board]
@@ -96,11 +99,12 @@ def test_every_page_fits_and_fetches_nothing_from_outside(
     page.on("request", lambda request: fetched.append(request.url))
     page.on("console", lambda message: complaints.append(message.text))
     targets = [f"/target?name={name}" for name in ["final", "avl", "copy", "eight-counts", "tomita-3"]]
-    for path in ["/", "/targets", *targets, *run_links(page, "avl")]:
+    for path in ["/", "/targets", "/teams", *targets, *run_links(page, "avl")]:
         response = page.goto(path)
         assert response
         assert response.ok, path
         assert page.evaluate("document.documentElement.scrollWidth") <= size[0], path
+        assert page.evaluate(CUT_CELLS) == [], path
     assert all(url.startswith(contest.server.url) for url in fetched)
     assert complaints == []
 
@@ -149,7 +153,8 @@ def test_a_ranked_target_stays_secret_and_its_runs_until_it_closes(
     assert "final" not in stranger.request.get("/targets").text()
     for path in ["/target?name=final", "/target.csv?name=final", *everyone]:
         assert stranger.request.get(path).status == 404
-        assert "marker" not in host.request.get(path).text()
+        assert path == own or "marker" not in team.request.get(path).text()
+    assert "marker" not in host.request.get("/target?name=final").text()
 
 
 def test_a_closed_server_shows_nothing_without_a_token(browser: Browser, tmp_path: Path) -> None:
@@ -170,6 +175,8 @@ def test_signing_in_marks_the_team(browser: Browser, contest: Contest) -> None:
     page.goto("/")
     page.get_by_role("link", name="Sign in").click()
     expect(page.locator("header .caller")).to_have_text(SCRIPT)
+    expect(page.locator("h1")).to_have_text(SCRIPT)
+    page.get_by_role("link", name="Leaderboard").click()
     expect(page.locator(".you .text")).to_have_text(SCRIPT)
 
 
@@ -187,3 +194,54 @@ def test_the_board_refreshes_itself_across_a_restart(browser: Browser, tmp_path:
         page.clock.run_for(5000)
         expect(page.locator("td.text")).to_have_text("latecomers", timeout=30_000)
         expect(page.locator("body")).not_to_have_class(re.compile("stale"))
+
+
+def test_dots_stand_where_their_data_is(browser: Browser, tmp_path: Path) -> None:
+    with Server(tmp_path) as server:
+        for team in range(6):
+            server.run("learn", "tomita-3", token=server.add_team(f"team {team}"))
+        page = open_page(browser, server)
+        page.goto("/target?name=tomita-3")
+        places = [
+            (dot.get_attribute("x"), dot.get_attribute("y")) for dot in page.locator(".dot > svg").all()
+        ]
+        assert (len(places), len(set(places))) == (6, 1)
+
+
+@pytest.mark.parametrize("size", [PROJECTOR, PHONE])
+def test_a_team_sees_its_terms_and_transcripts_and_the_host_all_teams(
+    browser: Browser, tmp_path: Path, size: tuple[int, int]
+) -> None:
+    with Server(tmp_path) as server:
+        family = "exam --instances 2 --states 9 --letters 2 --budget 2000 --credit --closes 2001-01-01T00:00Z"
+        server.run("target", "family", *family.split())
+        token, _ = server.add_team(LONG), server.add_team("idle")
+        server.run("target", "set", "exam", "--team", LONG, "--closes", "2099-01-01T00:00Z")
+        server.run("learn", "exam-1", "--ranked", token=token)
+        run = Teacher(server.url, token, learner=SCRIPT).start_words("exam-2", ranked=True)
+        answers = [run.member(["a" * length, "b" * length])[0] for length in range(1, 61)]
+
+        page = open_page(browser, server, size, token)
+        page.goto("/team")
+        expect(page.locator("pre")).to_contain_text(f"ARBORACLE_SERVER={server.url}")
+        expect(page.locator("h2", has_text="Ranked")).to_contain_text("1 of 2 solved")
+        row = page.locator(".targets tr", has_text="exam-2").locator("td")
+        terms = "mq, eq; EQ price 100, random; partial credit"
+        expect(row).to_have_text(["exam-2", terms, re.compile(r"^[\d,]+ d \d+ h$"), "1,880", "open", "120"])
+        assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
+        assert page.evaluate(CUT_CELLS) == []
+
+        page.locator(".runs tr", has_text="exam-2").get_by_role("link").click()
+        expect(page.locator(".lead").first).to_contain_text(f"{SCRIPT}. Its id is {run.id}")
+        shown = page.locator(".answer").all_text_contents()
+        page.get_by_role("link", name="Later").click()
+        expect(page.locator(".answer")).to_have_count(10)
+        shown += page.locator(".answer").all_text_contents()
+        assert [(len(text), text[0] == "1") for text in shown] == [(2, answer) for answer in answers]
+
+        assert not run.finish(Dfa("p", {}, accepting=set()))
+        host = open_page(browser, server, size, ADMIN_TOKEN)
+        host.goto("/teams")
+        expect(host.locator("tbody tr", has_text=LONG).locator(".badge")).to_have_text(["solved", "credit 0"])
+        assert run.credit == 0
+        assert [bool(row["exam-1"]) for row in download(host)] == [True, False]

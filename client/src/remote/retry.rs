@@ -52,14 +52,20 @@ impl<Request: Clone, Response> Policy<Request, Response, Status> for Backoff {
 fn may_pass(status: &Status) -> bool {
     Reason::of(status).map_or_else(
         || {
-            status.source().is_some()
-                || matches!(
-                    status.code(),
-                    Code::Unavailable | Code::Unknown | Code::Cancelled | Code::DeadlineExceeded
-                )
+            !is_too_large_for_a_proxy(status)
+                && (status.source().is_some()
+                    || matches!(
+                        status.code(),
+                        Code::Unavailable | Code::Unknown | Code::Cancelled | Code::DeadlineExceeded
+                    ))
         },
         Reason::is_transient,
     )
+}
+
+/// A proxy answers with the HTTP status 413, which gRPC turns into `UNKNOWN`. Only the message tells.
+fn is_too_large_for_a_proxy(status: &Status) -> bool {
+    status.message().contains("HTTP status code 413") || status.message().contains("status: 413")
 }
 
 fn cause(status: &Status) -> String {
@@ -74,6 +80,10 @@ pub fn give_up(url: &str, status: &Status) -> OracleError {
         Some(Reason::BudgetSpent) => OracleError::OutOfBudget,
         Some(Reason::SourceForbidden) => OracleError::Forbidden(message),
         Some(reason) => OracleError::Refused { reason, message },
+        None if is_too_large_for_a_proxy(status) => {
+            let message = format!("a proxy before {url} refuses the request as too large (HTTP 413)");
+            OracleError::Refused { reason: Reason::TooLarge, message }
+        }
         None => OracleError::other(format!("the call to {url} failed with {:?}: {message}", status.code())),
     }
 }

@@ -166,6 +166,7 @@ impl Oracle for Run {
                 Ok(Some(wire.into_counterexample(self.alphabet()).map_err(malformed)?))
             }
             Verdict::WorkLimit(_) => Err(OracleError::WorkLimit),
+            Verdict::NotCompared(_) => Err(OracleError::other("the teacher did not compare the hypothesis")),
         }
     }
 

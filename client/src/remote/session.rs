@@ -35,7 +35,8 @@ impl Teacher {
     pub async fn start(&self, target: &str, options: RunOptions) -> Result<Session, OracleError> {
         // With a key, a retry finds the run that a lost reply had started.
         let key = options.key.unwrap_or_else(|| format!("{:020x}", rand::random::<u128>() >> 48));
-        let request = v1::StartRunRequest { target: target.into(), key: key.clone(), ranked: options.ranked };
+        let (ranked, learner) = (options.ranked, self.learner.to_string());
+        let request = v1::StartRunRequest { target: target.into(), key: key.clone(), ranked, learner };
         let started =
             self.call(request, |mut client, request| async move { client.start_run(request).await }).await?;
         let run = Run::new(self.for_a_run(), started, options.in_flight.max(1).into())?;

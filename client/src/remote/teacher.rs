@@ -24,18 +24,24 @@ pub struct Teacher {
     pub(super) client: TeacherClient<Channel>,
     pub(super) url: Arc<str>,
     patience: Option<Duration>,
+    pub(super) learner: Arc<str>,
 }
 
 impl Teacher {
     /// The teacher at a connection's address. It must be called inside a tokio runtime, and sends nothing yet.
     pub fn new(connection: &Connection) -> Result<Self, ConnectionError> {
         let client = TeacherClient::new(connection.channel()?).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Ok(Self { client, url: connection.url().into(), patience: None })
+        Ok(Self { client, url: connection.url().into(), patience: None, learner: Arc::default() })
     }
 
     /// How long to retry while the teacher is away or busy. The default is a second, and two minutes within a run.
     pub fn patience(self, patience: Duration) -> Self {
         Self { patience: Some(patience), ..self }
+    }
+
+    /// The name of the learner, which the teacher records with each run that this starts.
+    pub fn learner(self, name: &str) -> Self {
+        Self { learner: name.into(), ..self }
     }
 
     /// The targets that the caller may learn, by name.

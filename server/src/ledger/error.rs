@@ -11,10 +11,16 @@ pub enum LedgerError {
     Database(Arc<dyn std::error::Error + Send + Sync>),
     #[error("the database did not answer in time")]
     Timeout,
-    #[error("the ledger holds a damaged record: {0}")]
+    #[error("the ledger is damaged: {0}")]
     Damaged(String),
     #[error("the name `{0}` is taken")]
     NameTaken(String),
+    #[error("the name {name:?} looks like that of the team {other:?}")]
+    LookAlike { name: String, other: String },
+    #[error("`{0}` is or was ranked with this language, so a team could hand in what it learned there")]
+    LanguageRanked(String),
+    #[error("the run has been pruned")]
+    Pruned,
     #[error("a language cannot be both ranked and open for practice, and `{0}` has this one")]
     LanguageTaken(String),
     #[error("there is no target or family `{0}`")]
@@ -39,10 +45,18 @@ impl LedgerError {
 
 impl From<sqlx::Error> for LedgerError {
     fn from(error: sqlx::Error) -> Self {
-        match error {
-            sqlx::Error::PoolTimedOut => Self::Timeout,
+        // SQLite's codes for a corrupt file and for one that is no database. PostgreSQL's codes have five characters.
+        let code = error.as_database_error().and_then(|error| error.code());
+        let text = error.to_string();
+        if matches!(code.as_deref(), Some("11" | "26")) {
+            Self::Damaged(text)
+        } else if text.contains("UnsupportedCertVersion") {
+            Self::database(
+                "PostgreSQL's certificate is of X.509 version 1, as `openssl x509 -req` makes it without extensions: issue it again with a subjectAltName",
+            )
+        } else {
             // This error's text already holds its causes.
-            error => Self::database(error),
+            Self::database(text)
         }
     }
 }

@@ -11,10 +11,15 @@ pub mod secret;
 use std::sync::Arc;
 
 pub use database::back_up;
-pub(crate) use database::{Database, Entry, NewTarget, RunSummary, StoredTarget, StoredTeam};
+pub(crate) use database::{
+    Act, Database, Entry, Extension, NewTarget, NewTeam, Outcome, RunSummary, StoredTarget, StoredTeam,
+};
 pub use error::LedgerError;
 pub(crate) use memory::Memory;
-pub(crate) use run::{Caller, Charge, Lookup, Rejection, RequestHash, Run, RunState, Totals};
+pub(crate) use run::{
+    Caller, Charge, Effect, FULL_CREDIT, Lookup, NewRun, PageEnd, Rejection, RequestHash, Reservation, Run,
+    RunState, Totals,
+};
 
 /// Where runs are kept. Both kinds count by [`RunState::after`].
 pub(crate) enum Ledger {
@@ -23,19 +28,19 @@ pub(crate) enum Ledger {
 }
 
 impl Ledger {
-    /// Records a run, unless one with its id is there. A run in a family brings its instance.
-    pub async fn insert_run(&self, run: &Run, instance: Option<Vec<u8>>) -> Result<(), LedgerError> {
+    /// Records a run, unless one with its id is there.
+    pub async fn insert_run(&self, run: &NewRun) -> Result<(), LedgerError> {
         match self {
             Self::Memory(memory) => memory.insert_run(run),
-            Self::Database(database) => database.insert_run(run, instance).await?,
+            Self::Database(database) => database.insert_run(run).await?,
         }
         Ok(())
     }
 
-    pub async fn run(&self, id: i64) -> Result<Option<Run>, LedgerError> {
+    pub async fn run(&self, id: i64, epoch: i64) -> Result<Option<Run>, LedgerError> {
         match self {
             Self::Memory(memory) => Ok(memory.run(id)),
-            Self::Database(database) => database.run(id).await,
+            Self::Database(database) => database.run(id, epoch).await,
         }
     }
 
@@ -46,6 +51,14 @@ impl Ledger {
         };
         run.advance(lookup.state);
         Ok(lookup)
+    }
+
+    /// Whether a run has paid for a page that ends at this position of a sample, or later.
+    pub async fn has_reached(&self, run: i64, position: PageEnd) -> Result<bool, LedgerError> {
+        match self {
+            Self::Memory(memory) => Ok(memory.has_reached(run, position)),
+            Self::Database(database) => database.has_reached(run, position).await,
+        }
     }
 
     /// Commits a charge and advances the run. It gives `false`, having written nothing, if the run does not admit

@@ -13,6 +13,7 @@ pub(crate) enum Purpose {
     Request = 3,
     HypothesisPart = 4,
     HypothesisDigest = 5,
+    CreditTrees = 6,
 }
 
 /// A key that all replicas share and that never leaves them.
@@ -46,6 +47,11 @@ impl Secret {
 
     fn seal(&self, number: i64) -> u64 {
         first_word(self.hasher(Purpose::RunSeal).number(number).finalize())
+    }
+
+    /// The seed of the hidden trees on which a target scores hypotheses.
+    pub fn credit_seed(&self, target: i64) -> u64 {
+        first_word(self.hasher(Purpose::CreditTrees).number(target).finalize())
     }
 
     /// The generator of the instance that a run in a family faces.

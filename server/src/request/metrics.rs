@@ -32,7 +32,7 @@ impl Metrics {
         registry.register("call_seconds", "Time from a call's headers to its reply", seconds.clone());
         registry.register("replays", "Stored answers given again for free", replays.clone());
         registry.register("commit_charges", "Charges that share a commit", group_sizes.clone());
-        registry.register("ledger_up", "Whether the database answered the last probe", ledger_up.clone());
+        registry.register("ledger_up", "Whether the database answers and takes commits", ledger_up.clone());
         Self { registry, calls, seconds, replays, group_sizes, ledger_up }
     }
 

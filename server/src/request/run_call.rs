@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use arboracle_proto::Reason;
-use arboracle_proto::v1::{self, Counts, EntryKind, RunStatus};
+use arboracle_proto::v1::{self, Counts, EntryKind};
 use prost::Message;
 use tonic::Status;
 
 use super::call::Call;
 use crate::ledger::secret::{HashNumbers, Purpose};
-use crate::ledger::{Charge, LedgerError, RequestHash, Run, Totals};
+use crate::ledger::{Charge, Effect, LedgerError, RequestHash, Reservation, Run};
+use crate::limits::RANKED_RUN_BYTES;
 use crate::targets::catalogue::Target;
 use crate::targets::language::Language;
 
@@ -22,9 +23,10 @@ pub(crate) struct RunCall {
     pub call: Call,
     pub run: Arc<Run>,
     pub target: Arc<Target>,
+    reservation: Option<Reservation>,
 }
 
-/// What identifies a request, and what it costs at least.
+/// What identifies a request, and what it costs at most.
 #[derive(Clone, Copy)]
 pub(crate) struct PendingCharge {
     pub request: RequestHash,
@@ -34,6 +36,10 @@ pub(crate) struct PendingCharge {
 
 pub(crate) fn unknown_run() -> Status {
     Reason::UnknownRun.status("you have no run with this id")
+}
+
+fn is_query(kind: EntryKind) -> bool {
+    matches!(kind, EntryKind::Membership | EntryKind::Equivalence | EntryKind::Sample)
 }
 
 impl RunCall {
@@ -46,7 +52,7 @@ impl RunCall {
     /// A call on anyone's run, for the host.
     pub async fn any(call: Call, id: &str) -> Result<Self, Status> {
         let number = call.service.secret.unseal(id).ok_or_else(unknown_run)?;
-        let run = call.service.run(number).await?.ok_or_else(unknown_run)?;
+        let run = call.run(number).await?.ok_or_else(unknown_run)?;
         Self::new(call, run).await
     }
 
@@ -54,7 +60,7 @@ impl RunCall {
         if call.catalogue.target(run.target).is_err() {
             call.refresh().await?;
         }
-        Ok(Self { target: call.catalogue.target(run.target)?.clone(), run, call })
+        Ok(Self { target: call.catalogue.target(run.target)?.clone(), run, call, reservation: None })
     }
 
     /// Starts the hash that identifies a request.
@@ -64,18 +70,41 @@ impl RunCall {
         hasher
     }
 
-    /// Gives the stored answer if the run is known to have paid for the request, `None` if the run can pay for it,
-    /// and a refusal otherwise. No work on the target may come before this.
+    /// Like [`hasher`](Self::hasher), for a request that may be made anew after each reopening.
+    pub fn hasher_since_reopening(&self, kind: EntryKind) -> blake3::Hasher {
+        let (mut hasher, reopens) = (self.hasher(kind), self.run.state().reopens);
+        if reopens > 0 {
+            hasher.number(reopens.cast_signed());
+        }
+        hasher
+    }
+
+    /// Gives the stored answer if the run is known to have paid for the request, and a refusal if it cannot pay.
+    /// Otherwise it reserves the cost and gives `None`. No work on the target may come before this.
     pub async fn check<A: Message + Default>(&mut self, pending: PendingCharge) -> Result<Option<A>, Status> {
-        if !self.run.replaying.load(Relaxed) && self.admit(pending).is_ok() {
-            return Ok(None);
+        self.reservation = None;
+        let mut must_look = self.run.replaying.load(Relaxed);
+        loop {
+            if must_look || self.admit(pending).is_err() {
+                let stored = self.look_up(pending.request).await?;
+                self.run.replaying.store(stored.is_some(), Relaxed);
+                if let Some(stored) = stored {
+                    return self.replay(&stored).map(Some);
+                }
+                self.admit(pending)?;
+            }
+            // Without a reservation, another request could spend the budget during the work, which would then be free.
+            let Some(budget) = self.budget() else { return Ok(None) };
+            self.reservation = self.run.reserve(pending.cost, budget).await;
+            if self.reservation.is_some() {
+                return Ok(None);
+            }
+            must_look = true;
         }
-        let stored = self.look_up(pending.request).await?;
-        self.run.replaying.store(stored.is_some(), Relaxed);
-        match stored {
-            Some(stored) => self.replay(&stored).map(Some),
-            None => self.admit(pending).map(|()| None),
-        }
+    }
+
+    pub fn budget(&self) -> Option<u64> {
+        self.target.budget(self.run.owner)
     }
 
     fn replay<A: Message + Default>(&self, stored: &[u8]) -> Result<A, Status> {
@@ -89,11 +118,10 @@ impl RunCall {
     pub async fn charge<A: Message + Default>(
         &mut self,
         pending: PendingCharge,
-        counts: Totals,
-        status: RunStatus,
+        effect: Effect,
         answer: A,
     ) -> Result<A, Status> {
-        let stored = self.append(pending, counts, status, answer.encode_to_vec()).await?;
+        let stored = self.append(pending, effect, answer.encode_to_vec()).await?;
         stored.map_or(Ok(answer), |stored| self.replay(&stored))
     }
 
@@ -101,16 +129,26 @@ impl RunCall {
     pub async fn append(
         &mut self,
         pending: PendingCharge,
-        counts: Totals,
-        status: RunStatus,
+        effect: Effect,
         answer: Vec<u8>,
     ) -> Result<Option<Vec<u8>>, Status> {
-        let PendingCharge { request, kind, cost } = pending;
-        let (counts, budget) = (Totals { cost, ..counts }, self.target.listing.budget);
-        let mut charge = Charge { request, kind, counts, status, answer: answer.into(), budget, epoch: 0 };
+        let pending = PendingCharge { cost: effect.counts.cost, ..pending };
+        let PendingCharge { request, kind, .. } = pending;
+        let mut charge = Charge { request, kind, effect, answer: answer.into(), budget: None, epoch: 0 };
+        if is_query(kind)
+            && !self.target.listing.ranked
+            && self.call.take_practice_room(charge.bytes()).await.is_err()
+        {
+            // The request may be paid for, or the host may just have pruned.
+            if let Some(stored) = self.look_up(request).await? {
+                return Ok(Some(stored));
+            }
+            self.call.take_practice_room(charge.bytes()).await?;
+        }
         for _ in 0..ATTEMPTS {
-            charge.epoch = self.call.catalogue.epoch;
+            (charge.epoch, charge.budget) = (self.call.catalogue.epoch, self.budget());
             if self.call.service.ledger.append(&self.run, &charge).await? {
+                self.reservation = None;
                 return Ok(None);
             }
             if let Some(stored) = self.look_up(request).await? {
@@ -131,21 +169,29 @@ impl RunCall {
         if lookup.epoch > self.call.catalogue.epoch {
             self.call.refresh().await?;
             self.target = self.call.catalogue.target(self.run.target)?.clone();
+            self.run = self.call.run(self.run.id).await?.ok_or(LedgerError::Pruned)?;
+            self.run.advance(lookup.state);
         }
         Ok(lookup.answer)
     }
 
     fn admit(&self, pending: PendingCharge) -> Result<(), Status> {
-        self.run.state().admit(pending.kind, pending.cost, self.target.listing.budget)?;
+        let state = self.run.state();
+        state.admit(pending.kind, pending.cost, self.budget())?;
+        if is_query(pending.kind) && self.target.listing.ranked && state.bytes > RANKED_RUN_BYTES {
+            return Err(Reason::NoRoom.status(format!(
+                "the run has filled its {RANKED_RUN_BYTES} bytes of the ledger, but it can still finish"
+            )));
+        }
         match pending.kind {
-            EntryKind::Judgement | EntryKind::Void => Ok(()),
-            _ => self.target.check_open(),
+            EntryKind::Judgement | EntryKind::Void | EntryKind::Reopen => Ok(()),
+            _ => self.target.check_open(self.run.owner),
         }
     }
 
     /// The language that the run faces.
     pub async fn language(&self) -> Result<Arc<Language>, Status> {
-        let Self { call, run, target } = self;
+        let Self { call, run, target, .. } = self;
         if target.family.is_none() {
             return call.language(target).await;
         }
@@ -153,7 +199,7 @@ impl RunCall {
             return Ok(language);
         }
         let language = call.decode(target, call.service.ledger.database()?.instance(run.id).await?).await?;
-        call.service.instances.insert(run.id, language.clone(), 16 + language.automaton().rule_count());
+        call.service.instances.insert(run.id, language.clone(), language.footprint());
         Ok(language)
     }
 

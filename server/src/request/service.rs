@@ -7,6 +7,8 @@ use arboracle_proto::v1;
 use super::access::{self, Access};
 use super::metrics::Metrics;
 use super::quota::Quotas;
+use super::storage::PracticeRoom;
+use super::wire::fraction;
 use crate::config::{Config, StartError, Storage};
 use crate::ledger::secret::Secret;
 use crate::ledger::{Database, Ledger, LedgerError, Memory, Run, RunState};
@@ -16,10 +18,11 @@ use crate::targets::Offer;
 use crate::targets::catalogue::{Catalogue, Target};
 use crate::targets::hypothesis::CachedHypothesis;
 use crate::targets::language::Language;
+use crate::targets::samples::Samples;
 
 const CACHED_RUNS: usize = 100_000;
 const CACHED_HYPOTHESIS_BYTES: usize = 256 << 20;
-const CACHED_INSTANCE_TRANSITIONS: usize = 1 << 20;
+const CACHED_INSTANCE_BYTES: usize = 128 << 20;
 
 /// One replica's state. Everything except the ledger is a copy or a cache.
 pub(crate) struct Service {
@@ -33,6 +36,9 @@ pub(crate) struct Service {
     pub hypotheses: Lru<CachedHypothesis>,
     /// The languages of runs in families.
     pub instances: Lru<Arc<Language>>,
+    pub samples: Samples,
+    pub is_tls: bool,
+    pub(super) practice_room: PracticeRoom,
     pub(super) access: Access,
     pub(super) quotas: Quotas,
 }
@@ -66,7 +72,10 @@ impl Service {
             metrics,
             runs: Lru::new(CACHED_RUNS),
             hypotheses: Lru::new(CACHED_HYPOTHESIS_BYTES),
-            instances: Lru::new(CACHED_INSTANCE_TRANSITIONS),
+            instances: Lru::new(CACHED_INSTANCE_BYTES),
+            samples: Samples::new(),
+            practice_room: PracticeRoom::new(limits.practice_bytes),
+            is_tls: config.tls.is_some(),
         })
     }
 
@@ -78,27 +87,21 @@ impl Service {
         }
     }
 
-    /// The run with this number, from the cache or else from the ledger.
-    pub async fn run(&self, number: i64) -> Result<Option<Arc<Run>>, LedgerError> {
-        if let Some(run) = self.runs.get(number) {
-            return Ok(Some(run));
-        }
-        let run = self.ledger.run(number).await?.map(Arc::new);
-        Ok(run.inspect(|run| self.runs.insert(number, run.clone(), 1)))
-    }
-
     pub fn describe(&self, number: i64, target: &Target, state: RunState) -> v1::Run {
         v1::Run {
             id: self.secret.run_id(number),
             target: target.listing.name.clone(),
             status: state.status.into(),
             counts: Some(state.counts.into()),
+            credit: (target.listing.credit && (state.credit.is_some() || state.score() > 0))
+                .then(|| fraction(state.score())),
         }
     }
 
-    /// What learners are told of a target.
-    pub fn publish(&self, target: &Target) -> v1::Target {
-        v1::Target { limits: Some(self.limits.published()), ..target.listing.clone() }
+    /// What an owner of runs is told of a target.
+    pub fn publish(&self, target: &Target, owner: i64) -> v1::Target {
+        let (budget, closes) = (target.budget(owner), target.closes(owner));
+        v1::Target { limits: Some(self.limits.published()), budget, closes, ..target.listing.clone() }
     }
 }
 

@@ -11,29 +11,28 @@ use std::time::{Duration, Instant};
 
 use arboracle_proto::Reason;
 use axum::Router;
-use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
 use axum::routing::post;
-use bytes::{Buf, Bytes};
-use futures::StreamExt;
+use bytes::Bytes;
 use futures::future::BoxFuture;
 use prost::Message;
 use prost::encoding::{DecodeContext, decode_key, skip_field};
-use tonic::codec::{BufferSettings, DecodeBuf, Decoder, EncodeBody};
-use tonic::{Code, Status, Streaming};
-use tonic_prost::ProstEncoder;
+use tonic::Status;
 
+use super::body::{self, Encoded};
 use super::call::Call;
-use super::quota::Load;
+use super::quota::{Account, Load};
 use super::service::Service;
 use crate::ledger::Caller;
 use crate::limits::BATCH_TREES;
 
 /// An empty field takes two bytes on the wire but up to a hundred in memory, so the number of fields is limited too.
 const MAX_FIELDS: usize = BATCH_TREES + 16;
-const RECEIVE_TIMEOUT: Duration = Duration::from_secs(300);
+/// The sizes up to which decoding and checking a request is light, and not huge.
+const LIGHT_BYTES: usize = 16 << 10;
+pub(crate) const HUGE_BYTES: usize = 256 << 10;
 /// A refusal to slow down is delayed this long, which also slows a client that ignores it.
 const SLOW_DOWN_PAUSE: Duration = Duration::from_millis(20);
 
@@ -57,7 +56,22 @@ impl Methods {
         Self { host_only: true, ..Self::for_all(service) }
     }
 
-    pub fn add<Q, R, F>(mut self, method: &'static str, handler: fn(Call, Q) -> F) -> Self
+    pub fn add<Q, R, F>(self, method: &'static str, handler: fn(Call, Q) -> F) -> Self
+    where
+        Q: Message + Default + 'static,
+        R: Message + 'static,
+        F: Future<Output = Reply<R>> + Send + 'static,
+    {
+        self.add_sized(method, HUGE_BYTES, handler)
+    }
+
+    /// Adds a method whose requests are huge above this size.
+    pub fn add_sized<Q, R, F>(
+        mut self,
+        method: &'static str,
+        huge_bytes: usize,
+        handler: fn(Call, Q) -> F,
+    ) -> Self
     where
         Q: Message + Default + 'static,
         R: Message + 'static,
@@ -72,16 +86,16 @@ impl Methods {
                 return StatusCode::UNSUPPORTED_MEDIA_TYPE.into_response();
             }
             let reply = async {
-                let call = Call::admit(service.clone(), &head.headers).await?;
-                if host_only && call.caller != Caller::Host {
-                    return Err(needs_host(call.caller));
+                let call = Call::admit(service.clone(), &head, Account::Calls).await?;
+                if host_only {
+                    call.check_host()?;
                 }
-                let bytes = receive(&call, body).await?;
-                DetachOnDrop(Some(Box::pin(handle(call, bytes, handler)))).await
+                let message = body::receive(body, &call.ticket, service.limits.request_bytes).await?;
+                DetachOnDrop(Some(Box::pin(handle(call, message, huge_bytes, handler)))).await
             };
             let reply = reply.await;
             conclude(&service, method, reply.as_ref().err(), start).await;
-            respond(reply)
+            body::respond(reply)
         };
         self.router = self.router.route(&format!("/{}/{method}", self.service), post(endpoint));
         self
@@ -96,41 +110,21 @@ pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {
     headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
 }
 
-fn needs_host(caller: Caller) -> Status {
-    let reason = if caller == Caller::Anonymous { Reason::BadToken } else { Reason::Forbidden };
-    reason.status("this needs the admin token")
-}
-
-/// The one message of a call, still encoded.
-async fn receive(call: &Call, body: Body) -> Result<Bytes, Status> {
-    let (ticket, limit) = (call.ticket.clone(), call.service.limits.request_bytes);
-    let metered = body.into_data_stream().map(move |chunk| {
-        let chunk = chunk.map_err(|error| Status::from_error(error.into_inner()))?;
-        ticket.receive(chunk.len()).map(|()| chunk)
-    });
-    let mut messages = Streaming::new_request(Undecoded, Body::from_stream(metered), None, Some(limit));
-    let both = async { Ok::<_, Status>((messages.message().await?, messages.message().await?)) };
-    match tokio::time::timeout(RECEIVE_TIMEOUT, both).await {
-        Ok(Ok((Some(bytes), None))) => Ok(bytes),
-        Ok(Ok(_)) => Err(Reason::Malformed.status("a call takes exactly one message")),
-        Ok(Err(status)) if status.code() == Code::OutOfRange => {
-            Err(Reason::TooLarge.status(format!("the request is larger than the limit of {limit} bytes")))
-        }
-        Ok(Err(status)) if status.code() == Code::Internal => Err(Reason::Malformed.status(status.message())),
-        Ok(Err(status)) => Err(status),
-        Err(_) => Err(Status::deadline_exceeded("the request took too long to arrive")),
-    }
-}
-
-async fn handle<Q: Message + Default + 'static, R, F: Future<Output = Reply<R>>>(
+async fn handle<Q: Message + Default + 'static, R: Message, F: Future<Output = Reply<R>>>(
     mut call: Call,
-    bytes: Bytes,
+    Encoded { bytes, room }: Encoded,
+    huge_bytes: usize,
     handler: fn(Call, Q) -> F,
-) -> Reply<R> {
-    call.size = Load::of_bytes(bytes.len());
-    let _room = if call.size == Load::Heavy { Some(call.ticket.room_to_decode().await) } else { None };
+) -> Reply<Encoded> {
+    // The host's replies may hold tokens, which must not be lost for want of room.
+    let ticket = (call.caller != Caller::Host).then(|| call.ticket.clone());
+    // The host does not wait behind the teams' huge requests either.
+    call.size = Load::of(bytes.len(), LIGHT_BYTES, if ticket.is_some() { huge_bytes } else { usize::MAX });
+    let _decoded = call.ticket.room_to_decode(call.size).await;
     let request = call.ticket.work(call.size, move || decode(bytes)).await?;
-    handler(call, request).await
+    let reply = handler(call, request).await?;
+    drop(room);
+    body::encode(&reply, ticket.as_deref())
 }
 
 fn decode<Q: Message + Default>(bytes: Bytes) -> Result<Q, Status> {
@@ -157,18 +151,6 @@ async fn conclude(service: &Service, method: &'static str, refusal: Option<&Stat
     }
 }
 
-fn respond<R: Message + 'static>(reply: Reply<R>) -> Response {
-    match reply {
-        Err(status) => status.into_http(),
-        Ok(message) => {
-            let encoder = ProstEncoder::new(BufferSettings::new(256, 32 << 10));
-            let messages = futures::stream::iter([Ok(message)]);
-            let body = EncodeBody::new_server(encoder, messages, None, Default::default(), None);
-            ([(header::CONTENT_TYPE, tonic::metadata::GRPC_CONTENT_TYPE)], Body::new(body)).into_response()
-        }
-    }
-}
-
 /// A handler that goes on as a task of its own if its caller leaves, so that its work always counts against the quota.
 /// Spawning every handler would cost a small query two more wake-ups.
 struct DetachOnDrop<R: Send + 'static>(Option<BoxFuture<'static, Reply<R>>>);
@@ -192,17 +174,5 @@ impl<R: Send> Drop for DetachOnDrop<R> {
         if let (Some(handler), Ok(runtime)) = (self.0.take(), tokio::runtime::Handle::try_current()) {
             runtime.spawn(handler);
         }
-    }
-}
-
-/// A decoder that leaves the message as bytes.
-struct Undecoded;
-
-impl Decoder for Undecoded {
-    type Item = Bytes;
-    type Error = Status;
-
-    fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<Bytes>, Status> {
-        Ok(Some(buffer.copy_to_bytes(buffer.remaining())))
     }
 }

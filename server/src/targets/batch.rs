@@ -1,12 +1,14 @@
 //! Reading and checking a batch of membership queries.
 
-use arboracle_automata::{Alphabet, Batch, Forest, Query, format};
+use arboracle_automata::{Alphabet, Batch, Column, Forest, Query, format};
 use arboracle_proto::{Reason, v1};
 use tonic::Status;
 
 use crate::ledger::RequestHash;
 use crate::ledger::secret::HashNumbers;
-use crate::limits::{BATCH_TREES, BATCH_WORK, check_limit};
+use crate::limits::{BATCH_TREES, BATCH_WORK, TERM_BYTES, check_limit};
+
+const SHARED_TEXT_BYTES: usize = 64 << 10;
 
 /// The checked batch, from either form.
 pub fn read(request: v1::MembershipRequest, alphabet: &Alphabet) -> Result<Batch, Status> {
@@ -23,14 +25,28 @@ pub fn read(request: v1::MembershipRequest, alphabet: &Alphabet) -> Result<Batch
     Ok(batch)
 }
 
+/// Terms share their subtrees only within a stretch of text, whose table of nodes stays in the processor's cache.
+/// So time and memory follow the number of bytes.
 fn parse(terms: &[String], alphabet: &Alphabet) -> Result<Batch, Status> {
-    let mut forest = Forest::new();
-    let query = |(number, term): (usize, &String)| {
+    check_limit(terms.len(), BATCH_TREES, "trees")?;
+    check_limit(terms.iter().map(String::len).max().unwrap_or(0), TERM_BYTES, "bytes in one term")?;
+    let (mut batch, mut roots) = (Batch::default(), Vec::new());
+    let (mut forest, mut queries, mut bytes) = (Forest::new(), Vec::new(), 0);
+    for (number, term) in terms.iter().enumerate() {
         let tree = format::parse_term(term, alphabet, &mut forest);
-        tree.map(Query::from).map_err(|error| Reason::Malformed.status(format!("term {number}: {error}")))
-    };
-    let queries: Vec<Query> = terms.iter().enumerate().map(query).collect::<Result<_, _>>()?;
-    Ok(Batch::pack(&forest, &queries))
+        queries.push(Query::from(
+            tree.map_err(|error| Reason::Malformed.status(format!("term {number}: {error}")))?,
+        ));
+        bytes += term.len();
+        if bytes >= SHARED_TEXT_BYTES || number + 1 == terms.len() {
+            let (part, start) = (Batch::pack(&forest, &queries), batch.symbols.len() as u32);
+            batch.symbols.extend(part.symbols);
+            batch.children.extend(part.children.iter().map(|child| start + child));
+            roots.extend(part.columns.iter().flat_map(|column| &column.trees).map(|root| start + root));
+            (forest, queries, bytes) = Default::default();
+        }
+    }
+    Ok(Batch { columns: vec![Column { frames: Vec::new(), trees: roots }], ..batch })
 }
 
 /// The steps that the columns take at most.

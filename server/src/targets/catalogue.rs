@@ -14,7 +14,7 @@ use super::language::Language;
 use super::offer::Offer;
 use super::spec::OfferError;
 use crate::clock;
-use crate::ledger::{Caller, Database, LedgerError, StoredTarget, StoredTeam};
+use crate::ledger::{Caller, Database, Extension, LedgerError, StoredTarget, StoredTeam};
 
 #[derive(Default)]
 pub(crate) struct Catalogue {
@@ -23,14 +23,16 @@ pub(crate) struct Catalogue {
 }
 
 /// The teams and targets as of one epoch. Every change to them raises the ledger's epoch.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Snapshot {
     pub epoch: i64,
-    pub teams: HashMap<i64, StoredTeam>,
+    pub teams: HashMap<i64, Arc<StoredTeam>>,
+    /// Teams see the board as it stood at this time.
+    pub frozen_at: Option<i64>,
     by_token: HashMap<blake3::Hash, i64>,
-    targets: HashMap<i64, Arc<Target>>,
+    targets: BTreeMap<i64, Arc<Target>>,
     /// Those that are not retired.
-    by_name: BTreeMap<String, Arc<Target>>,
+    by_name: BTreeMap<Arc<str>, Arc<Target>>,
 }
 
 /// A hosted target.
@@ -40,8 +42,11 @@ pub(crate) struct Target {
     pub listing: v1::Target,
     pub alphabet: Arc<Alphabet>,
     pub seed: u64,
+    pub family_name: Option<String>,
     pub family: Option<v1::Family>,
     pub retired: bool,
+    /// By team.
+    pub extensions: HashMap<i64, Extension>,
     /// Loaded on first use. In a family it stays empty, since each run has its own.
     pub language: Arc<OnceCell<Arc<Language>>>,
 }
@@ -55,7 +60,18 @@ impl Catalogue {
             let (listing, minimal) = offer.list()?;
             let alphabet = minimal.alphabet().clone();
             let language = Arc::new(OnceCell::from(Language::new(minimal)));
-            snapshot.insert(Target { id, listing, alphabet, seed, family: None, retired: false, language });
+            let (family_name, family, retired, extensions) = Default::default();
+            snapshot.insert(Target {
+                id,
+                listing,
+                alphabet,
+                seed,
+                family_name,
+                family,
+                retired,
+                extensions,
+                language,
+            });
         }
         Ok(Self { current: RwLock::new(Arc::new(snapshot)), ..Self::default() })
     }
@@ -79,14 +95,20 @@ impl Catalogue {
 }
 
 impl Snapshot {
+    /// Reads what has changed since `old`.
     async fn load(database: &Database, old: &Self) -> Result<Self, LedgerError> {
         // The epoch is read first, so the teams and targets are at least as new as it says.
-        let mut snapshot = Self { epoch: database.epoch().await?, ..Self::default() };
-        for team in database.teams().await? {
+        let mut snapshot =
+            Self { epoch: database.epoch().await?, frozen_at: database.frozen_at().await?, ..old.clone() };
+        for team in database.teams(old.epoch).await? {
+            if let Some(hash) = old.teams.get(&team.id).and_then(|known| known.token_hash) {
+                snapshot.by_token.remove(&hash);
+            }
             snapshot.by_token.extend(team.token_hash.map(|hash| (hash, team.id)));
-            snapshot.teams.insert(team.id, team);
+            snapshot.teams.insert(team.id, Arc::new(team));
         }
-        for StoredTarget { id, listing, seed, family, retired } in database.targets().await? {
+        for stored in database.targets(old.epoch).await? {
+            let StoredTarget { id, listing, seed, family_name, family, retired, extensions } = stored;
             let known = old.targets.get(&id);
             let alphabet = match known {
                 Some(known) => known.alphabet.clone(),
@@ -96,17 +118,54 @@ impl Snapshot {
                 }
             };
             let language = known.filter(|_| !retired).map(|known| known.language.clone()).unwrap_or_default();
-            snapshot.insert(Target { id, listing, alphabet, seed, family, retired, language });
+            snapshot.insert(Target {
+                id,
+                listing,
+                alphabet,
+                seed,
+                family_name,
+                family,
+                retired,
+                extensions,
+                language,
+            });
         }
         Ok(snapshot)
     }
 
     fn insert(&mut self, target: Target) {
         let target = Arc::new(target);
+        let name = &*target.listing.name;
         if !target.retired {
-            self.by_name.insert(target.listing.name.clone(), target.clone());
+            self.by_name.insert(name.into(), target.clone());
+        } else if self.by_name.get(name).is_some_and(|namesake| namesake.id == target.id) {
+            self.by_name.remove(name);
         }
         self.targets.insert(target.id, target);
+    }
+
+    /// Every target, the retired ones too, oldest first.
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Target>> {
+        self.targets.values()
+    }
+
+    /// The target with this name, or the members of the family with it.
+    pub fn members(&self, name: &str) -> Result<Vec<&Arc<Target>>, LedgerError> {
+        let is_meant = |target: &&Arc<Target>| {
+            target.listing.name == name || target.family_name.as_deref() == Some(name)
+        };
+        let members: Vec<_> = self.by_name.values().filter(is_meant).collect();
+        if members.is_empty() { Err(LedgerError::UnknownTarget(name.into())) } else { Ok(members) }
+    }
+
+    pub fn team_named(&self, name: &str) -> Result<i64, LedgerError> {
+        let team = self.teams.values().find(|team| team.name == name);
+        team.map(|team| team.id).ok_or_else(|| LedgerError::UnknownTeam(name.into()))
+    }
+
+    /// The name of a run's team. It is empty for the host and for anonymous callers.
+    pub fn team_name(&self, owner: i64) -> &str {
+        self.teams.get(&owner).map_or("", |team| &team.name)
     }
 
     pub fn team_with(&self, token: blake3::Hash) -> Option<i64> {
@@ -128,7 +187,13 @@ impl Snapshot {
             let name: String = name.chars().take(100).collect();
             let names = self.visible(caller).map(|target| &*target.listing.name);
             let hint = did_you_mean(&name, names).map(|hint| format!("; {hint}")).unwrap_or_default();
-            Reason::UnknownTarget.status(format!("there is no target `{name}`{hint}"))
+            // Whether or not there is such a ranked target, so that its name stays secret.
+            let token = if caller == Caller::Anonymous {
+                " (you sent no token, and ranked targets need one)"
+            } else {
+                ""
+            };
+            Reason::UnknownTarget.status(format!("there is no target `{name}`{token}{hint}"))
         })
     }
 }
@@ -138,20 +203,63 @@ impl Target {
         !self.listing.ranked || caller != Caller::Anonymous
     }
 
-    pub fn has_closed(&self) -> bool {
-        self.retired || self.listing.closes.is_some_and(|closes| closes <= clock::now())
+    /// Its name and, once a later target may have that too, its number.
+    pub fn title(&self) -> String {
+        let name = &self.listing.name;
+        if self.retired { format!("{name} (retired, #{})", self.id) } else { name.clone() }
     }
 
-    /// Whether it takes new runs and queries now.
-    pub fn check_open(&self) -> Result<(), Status> {
-        let at = |seconds: i64| clock::time_text(seconds.saturating_mul(1000));
-        let state = match (self.listing.opens, self.listing.closes) {
+    /// The most that this owner's run may cost.
+    pub fn budget(&self, owner: i64) -> Option<u64> {
+        let own = self.extensions.get(&owner).and_then(|extension| extension.budget);
+        self.listing.budget.map(|common| common.max(own.unwrap_or(common)))
+    }
+
+    /// When it closes for this owner.
+    pub fn closes(&self, owner: i64) -> Option<i64> {
+        let own = self.extensions.get(&owner).and_then(|extension| extension.closes);
+        self.listing.closes.map(|common| common.max(own.unwrap_or(common)))
+    }
+
+    /// Whether it has closed for every team.
+    pub fn has_closed(&self) -> bool {
+        let mut times = self.extensions.keys().map(|&team| self.closes(team)).chain([self.listing.closes]);
+        self.retired || times.all(|closes| closes.is_some_and(|closes| closes <= clock::now()))
+    }
+
+    /// Whether it takes this owner's new runs and queries now.
+    pub fn check_open(&self, owner: i64) -> Result<(), Status> {
+        let state = match (self.listing.opens, self.closes(owner)) {
             _ if self.retired => "is retired".to_owned(),
-            (_, Some(closes)) if self.has_closed() => format!("closed at {}", at(closes)),
-            (Some(opens), _) if clock::now() < opens => format!("opens at {}", at(opens)),
+            (_, Some(closes)) if closes <= clock::now() => {
+                format!("closed at {}", clock::seconds_text(closes))
+            }
+            (Some(opens), _) if clock::now() < opens => format!("opens at {}", clock::seconds_text(opens)),
             _ => return Ok(()),
         };
         Err(Reason::TargetClosed.status(format!("`{}` {state}", self.listing.name)))
+    }
+
+    /// Checks that an extension is more generous than what holds for a team, or else for everyone.
+    pub fn check_extension(
+        &self,
+        team: Option<i64>,
+        Extension { budget, closes }: Extension,
+    ) -> Result<(), Status> {
+        let current = team.map_or(self.listing.budget, |team| self.budget(team));
+        let fault = match (budget.map(|new| (new, current)), closes.map(|new| (new, self.listing.closes))) {
+            (Some((_, None)), _) => "has no budget to raise".to_owned(),
+            (Some((new, Some(old))), _) if new < old => format!("has a budget of {old}, which can only rise"),
+            (_, Some((_, None))) => "has no closing time to extend".to_owned(),
+            (_, Some((new, Some(old)))) if new < old => {
+                format!(
+                    "closes at {} for everyone, and a team's time can only be later",
+                    clock::seconds_text(old)
+                )
+            }
+            _ => return Ok(()),
+        };
+        Err(Reason::Conflict.status(format!("`{}` {fault}", self.listing.name)))
     }
 
     pub fn allows(&self, source: v1::Source) -> bool {

@@ -1,24 +1,25 @@
 //! A target's automaton, ready for queries.
 
-use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use arboracle_automata::samples::{self, Labels, SampleError};
-use arboracle_automata::{Alphabet, Batch, Dfta, Forest, Reference, Sample, Symbol};
+use arboracle_automata::samples::{self, Labels};
+use arboracle_automata::{Alphabet, Batch, Dfta, Reference, Sample, Symbol};
 use arboracle_proto::v1;
 use prost::Message;
 
-use crate::ledger::LedgerError;
+use crate::ledger::{FULL_CREDIT, LedgerError};
+
+const CREDIT_TREES: [u64; 3] = [2000, 200, 20];
 
 pub(crate) struct Language {
     pub reference: Arc<Reference>,
-    /// Each is made when it is first asked for.
-    samples: [OnceLock<Result<Sample, SampleError>>; 3],
+    /// Names it in the cache of samples.
+    pub key: u128,
 }
 
 impl Language {
     pub fn new(minimal: Dfta) -> Arc<Self> {
-        Arc::new(Self { reference: Arc::new(Reference::new(minimal)), samples: Default::default() })
+        Arc::new(Self { reference: Arc::new(Reference::new(minimal)), key: rand::random() })
     }
 
     /// Reads what [`encode`] wrote.
@@ -37,36 +38,31 @@ impl Language {
         self.reference.dfta()
     }
 
-    /// The trees at some positions of a sample. If the sample is too large to make, the page is empty but not `last`.
-    pub fn page(
-        &self,
-        kind: v1::SampleKind,
-        positions: Range<u64>,
-        seed: u64,
-        labels: Labels,
-    ) -> v1::SampleResponse {
-        let page = match self.sample(kind) {
-            Some(whole) => whole.as_ref().map_err(|&error| error).map(|Sample { forest, examples }| {
-                let [start, end] = [positions.start, positions.end].map(|at| examples.len().min(at as usize));
-                v1::SampleResponse::new(forest, &examples[start..end], end == examples.len())
-            }),
-            None => samples::random(&self.reference, seed, positions, labels)
-                .map(|page| v1::SampleResponse::new(&page.forest, &page.examples, false)),
-        };
-        page.unwrap_or_else(|error| {
-            v1::SampleResponse::new(&Forest::new(), &[], error == SampleError::NoSuchTree)
-        })
+    /// Roughly the bytes that it takes with its tables.
+    pub fn footprint(&self) -> usize {
+        let (automaton, most) = (self.automaton(), 1 << 18);
+        let tuples = automaton
+            .alphabet()
+            .ranks()
+            .iter()
+            .map(|&rank| (automaton.state_count() + 1).saturating_pow(rank));
+        let table_entries = tuples.fold(0, usize::saturating_add).min(most);
+        4096 + 256 * automaton.rule_count() + 4 * table_entries
     }
 
-    /// The whole sample of a kind that has an end.
-    fn sample(&self, kind: v1::SampleKind) -> Option<&Result<Sample, SampleError>> {
-        let (slot, make): (_, fn(&Reference) -> _) = match kind {
-            v1::SampleKind::Representative => (0, samples::representative),
-            v1::SampleKind::Separative => (1, samples::separative),
-            v1::SampleKind::Characteristic => (2, samples::characteristic),
-            v1::SampleKind::Random | v1::SampleKind::Unspecified => return None,
-        };
-        Some(self.samples[slot].get_or_init(|| make(&self.reference)))
+    /// The credit of a wrong hypothesis: twice its accuracy on seeded trees, less one, and never all of it.
+    /// Half of the trees are members, and half are near misses.
+    pub fn credit(&self, hypothesis: &Dfta, seed: u64) -> u64 {
+        // Trees that are too large for so many to be drawn are scored in smaller numbers.
+        let draw = |trees| samples::random(&self.reference, seed, 0..trees, Labels::Both).ok();
+        let Some(Sample { forest, examples }) = CREDIT_TREES.into_iter().find_map(draw) else { return 0 };
+        let states = hypothesis.run_all(&forest);
+        let right = examples
+            .iter()
+            .filter(|&&(tree, member)| hypothesis.is_accepting(states[tree.index()]) == member);
+        let credit =
+            (2 * FULL_CREDIT * right.count() as u64 / examples.len() as u64).saturating_sub(FULL_CREDIT);
+        credit.min(FULL_CREDIT - 1)
     }
 }
 

@@ -7,6 +7,7 @@ pub mod family;
 pub mod hypothesis;
 pub mod language;
 mod offer;
+pub mod samples;
 pub mod spec;
 pub mod verdicts;
 

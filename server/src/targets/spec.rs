@@ -16,8 +16,11 @@ use tonic::Status;
 use super::{family, hypothesis, language};
 use crate::ledger::{LedgerError, NewTarget};
 use crate::limits::{HYPOTHESIS_STATES, HYPOTHESIS_TRANSITIONS, Limits};
+use crate::names::has_visible_text;
 
 const MAX_INSTANCES: u32 = 1000;
+/// With smallest counterexamples at a price of 1, the best learners ask no membership query at all.
+const RANKED_EQ_COST: u64 = 100;
 const MAX_NAME_CHARS: usize = 100;
 const MAX_DESCRIPTION_CHARS: usize = 500;
 /// Low enough that no sum of costs overflows.
@@ -36,7 +39,7 @@ pub enum OfferError {
     #[error("{} and {} would both be the target `{name}`", first.display(), second.display())]
     Namesakes { name: String, first: PathBuf, second: PathBuf },
     #[error(
-        "{0:?} is no name: a name has 1 to {MAX_NAME_CHARS} characters, no control characters and no outer blanks"
+        "{0:?} is no name: a name has 1 to {MAX_NAME_CHARS} characters, some of them visible, no control characters and no outer blanks"
     )]
     Name(String),
     #[error("an equivalence query may cost at most {MAX_EQ_COST}, not {0}")]
@@ -61,6 +64,14 @@ pub(crate) fn new_targets(
     if terms.sources().count() != terms.sources.len() || terms.sources().any(|s| s == v1::Source::Unspecified)
     {
         return Err(Reason::Malformed.status("`sources` holds an unknown source"));
+    }
+    if Policy::try_from(terms.policy).is_err() {
+        return Err(
+            Reason::Malformed.status(format!("{} is not a policy that this teacher knows", terms.policy))
+        );
+    }
+    if terms.ranked && terms.practice {
+        return Err(Reason::Malformed.status("a target is either ranked or for practice"));
     }
     if terms.closes.is_some() && terms.opens > terms.closes {
         return Err(LedgerError::ClosesBeforeOpening.into());
@@ -93,7 +104,8 @@ fn members(
     check_solvable(&terms.name, &trial, limits)?;
     let member = |number| {
         let name = format!("{}-{number}", terms.name);
-        let member = v1::AddTargetRequest { name, ranked: true, publish_states: true, ..terms.clone() };
+        let member =
+            v1::AddTargetRequest { name, ranked: !terms.practice, publish_states: true, ..terms.clone() };
         let listing = list(&member, trial.alphabet(), trial.state_count())?;
         let (definition, family) = (family.encode_to_vec(), Some(terms.name.clone()));
         Ok(NewTarget { listing, seed: rand::random(), family, language: None, definition })
@@ -104,14 +116,19 @@ fn members(
 /// Checks the name of a target or a team.
 pub(crate) fn check_name(name: &str) -> Result<(), OfferError> {
     let fits = (1..=MAX_NAME_CHARS).contains(&name.chars().count());
-    let plain = name == name.trim() && !name.contains(char::is_control);
+    let plain = name == name.trim() && has_visible_text(name) && !name.contains(char::is_control);
     if fits && plain { Ok(()) } else { Err(OfferError::Name(name.into())) }
 }
 
 /// What learners are told of a target with these terms. Its id is random.
 fn list(terms: &v1::AddTargetRequest, alphabet: &Alphabet, states: usize) -> Result<v1::Target, OfferError> {
     check_name(&terms.name)?;
-    let eq_cost = terms.eq_cost.unwrap_or(1);
+    let eq_cost = terms.eq_cost.unwrap_or(if terms.ranked { RANKED_EQ_COST } else { 1 });
+    let policy = match terms.policy() {
+        Policy::Unspecified if terms.ranked => Policy::Random,
+        Policy::Unspecified => Policy::Smallest,
+        chosen => chosen,
+    };
     if eq_cost > MAX_EQ_COST {
         return Err(OfferError::EqCost(eq_cost));
     }
@@ -126,13 +143,14 @@ fn list(terms: &v1::AddTargetRequest, alphabet: &Alphabet, states: usize) -> Res
         sources: ALL_SOURCES.into_iter().filter(allowed).map(i32::from).collect(),
         eq_cost,
         budget: terms.budget,
-        policy: terms.policy().max(Policy::Smallest).into(),
+        policy: policy.into(),
         ranked: terms.ranked,
         states: terms.publish_states.then_some(states as u64),
         id: format!("{:016x}", rand::random::<u64>()),
         limits: None,
         opens: terms.opens,
         closes: terms.closes,
+        credit: terms.credit,
     })
 }
 

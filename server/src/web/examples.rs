@@ -25,9 +25,9 @@ impl Gallery {
         Self(Lru::new(CACHED_BYTES))
     }
 
-    /// The drawings of a practice target. A ranked target's members are shown to nobody.
+    /// The drawings of a practice target. A ranked target's members are shown to nobody, and a family has no one language.
     pub async fn of(&self, call: &Call, target: &Target) -> Result<Option<Markup>, Status> {
-        if target.listing.ranked {
+        if target.listing.ranked || target.family.is_some() {
             return Ok(None);
         }
         if let Some(examples) = self.0.get(target.id) {

@@ -1,13 +1,10 @@
 //! What surrounds every page, and the parts that several of them show.
 
-use arboracle_proto::v1::RunStatus;
+use arboracle_proto::v1::{self, RunStatus};
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, Render, html};
-use serde::Serialize;
-use tonic::Status;
 
-use super::export;
 use super::refusal::Refusal;
 use crate::ledger::Caller;
 use crate::request::Call;
@@ -19,6 +16,8 @@ pub type Page = Result<Html<String>, Refusal>;
 pub enum Section {
     Board,
     Targets,
+    /// A team's own page, or the host's page of all teams.
+    Team,
     Other,
 }
 
@@ -32,10 +31,10 @@ pub struct Layout<'a> {
 impl Layout<'_> {
     pub fn around(self, call: &Call, content: Markup) -> Html<String> {
         let name = if call.caller == Caller::Host { Some("host") } else { own_team(call) };
-        self.render(name, content)
+        self.render(name, call.caller == Caller::Host, content)
     }
 
-    fn render(self, signed_in_as: Option<&str>, content: Markup) -> Html<String> {
+    fn render(self, signed_in_as: Option<&str>, is_host: bool, content: Markup) -> Html<String> {
         let current = |section| (self.section == section).then_some("page");
         let page = html! {
             (DOCTYPE)
@@ -57,7 +56,12 @@ impl Layout<'_> {
                         a href="./" aria-current=[current(Section::Board)] { "Leaderboard" }
                         a href="targets" aria-current=[current(Section::Targets)] { "Targets" }
                         @match signed_in_as {
-                            Some(name) => span.badge.good.caller { (name) },
+                            Some(name) => {
+                                a href=(if is_host { "teams" } else { "team" }) aria-current=[current(Section::Team)] {
+                                    @if is_host { "Teams" } @else { "Your team" }
+                                }
+                                span.badge.good.caller title=(name) { (name) }
+                            }
                             None => a href="sign-in" { "Sign in" },
                         }
                     }
@@ -80,7 +84,7 @@ pub fn refusal(status: StatusCode, message: &str) -> Html<String> {
             }
         }
     };
-    Layout { title, section: Section::Other, is_live: false }.render(None, content)
+    Layout { title, section: Section::Other, is_live: false }.render(None, false, content)
 }
 
 /// The name of the caller's team.
@@ -93,7 +97,7 @@ pub fn target_link(page: &str, name: &str) -> String {
     format!("{page}?name={}", form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>())
 }
 
-pub fn status(status: RunStatus) -> Markup {
+fn status(status: RunStatus) -> Markup {
     let (good, warn) = (status == RunStatus::Solved, matches!(status, RunStatus::Failed | RunStatus::Void));
     html! { span.badge.good[good].warn[warn] { (status.word()) } }
 }
@@ -103,10 +107,24 @@ pub fn facts(facts: impl IntoIterator<Item = (&'static str, impl Render)>) -> Ma
     html! { dl.card.facts { @for (name, value) in facts { div { dt { (name) } dd { (value) } } } } }
 }
 
-/// Rows as a file to save. The byte-order mark makes spreadsheets read names as UTF-8.
-pub fn download<Row: Serialize + Default>(rows: impl IntoIterator<Item = Row>) -> Result<Response, Refusal> {
-    let table = export::csv(rows).map_err(|error| Status::internal(error.to_string()))?;
+/// CSV as a file to save. The byte-order mark makes spreadsheets read names as UTF-8.
+pub fn download(table: &str) -> Response {
     let headers =
         [(header::CONTENT_TYPE, "text/csv; charset=utf-8"), (header::CONTENT_DISPOSITION, "attachment")];
-    Ok((headers, format!("\u{feff}{table}")).into_response())
+    (headers, format!("\u{feff}{table}")).into_response()
+}
+
+/// A run's status and, if it has partial credit, that.
+pub fn outcome(run: &v1::Run) -> Markup {
+    html! {
+        @match run.credit.filter(|_| run.status() == RunStatus::Failed) {
+            Some(credit) => span.badge.warn { "credit " (credit) },
+            None => (status(run.status())),
+        }
+    }
+}
+
+/// The address of a run's page.
+pub fn run_link(number: i64) -> String {
+    format!("run?number={number}")
 }

@@ -9,3 +9,4 @@ pub mod pages;
 mod plot;
 mod refusal;
 mod text;
+mod transcript;

@@ -10,9 +10,7 @@ use super::text::{compact, grouped};
 const LOGARITHMIC_SPREAD: u64 = 30;
 /// In percent of a plot on a wide screen: the width and height of a dot's room, and the width of a name's character.
 const DOT: (f64, f64) = (1.9, 5.0);
-const CHARACTER: f64 = 0.7;
-/// The most widths by which a dot moves aside.
-const MAX_STEPS: u8 = 5;
+const CHARACTER: f64 = 0.8;
 const LONGEST_NAME: usize = 24;
 
 /// A position in a plot, in the units of its axes.
@@ -114,7 +112,6 @@ pub struct Dot {
 }
 
 /// The stretches of a plot that dots and names have taken, each with its distance from the top.
-#[derive(Default)]
 struct Room(Vec<(Range<f64>, f64)>);
 
 impl Room {
@@ -131,13 +128,6 @@ impl Room {
         Some(key)
     }
 
-    /// Where a dot can be seen: at its place, or else a little further towards the middle.
-    fn place_dot(&mut self, (left, top): (f64, f64)) -> f64 {
-        let middles = (0..=MAX_STEPS).map(|steps| left + f64::from(steps) * DOT.0.copysign(50.0 - left));
-        let stretch = |middle| (middle, middle - DOT.0 / 2.0..middle + DOT.0 / 2.0);
-        self.take(top, middles.map(stretch)).unwrap_or(left)
-    }
-
     /// The side of a dot on which its name fits.
     fn place_name(&mut self, (left, top): (f64, f64), name: &str) -> Option<&'static str> {
         let (near, far) = (DOT.0 / 2.0, DOT.0 + CHARACTER * name.chars().count() as f64);
@@ -149,20 +139,19 @@ impl Room {
 /// MQs against EQs. Dots are numbered in their order, and the earlier ones get their names where there is room.
 pub fn queries(dots: &[Dot]) -> Markup {
     let [x, y] = [|dot: &Dot| dot.eq, |dot: &Dot| dot.mq].map(|count| Axis::fitting(dots.iter().map(count)));
-    let mut room = Room::default();
-    let places = dots.iter().map(|dot| (x.at(dot.eq), 100.0 - y.at(dot.mq)));
-    let places: Vec<_> = places.map(|place| (place, room.place_dot(place))).collect();
+    let places: Vec<_> = dots.iter().map(|dot| (x.at(dot.eq), 100.0 - y.at(dot.mq))).collect();
+    let mut room =
+        Room(places.iter().map(|&(left, top)| (left - DOT.0 / 2.0..left + DOT.0 / 2.0, top)).collect());
     let mut marks = Vec::new();
-    for (number, (dot, ((left, top), moved))) in (1..).zip(dots.iter().zip(places)) {
+    for (number, (dot, (left, top))) in (1..).zip(dots.iter().zip(places)) {
         let name: String = dot.name.chars().take(LONGEST_NAME).collect();
         marks.push(html! {
             a.dot.solved[dot.solved] href=(dot.link) {
                 title { (dot.name) ": " (grouped(dot.mq)) " MQs, " (grouped(dot.eq)) " EQs" }
-                line x1=(percent(left)) x2=(percent(moved)) y1=(percent(top)) y2=(percent(top)) {}
-                svg x=(percent(moved)) y=(percent(top)) {
+                svg x=(percent(left)) y=(percent(top)) {
                     circle r="0.75em" {}
                     text.number dy="0.35em" { (number) }
-                    @if let Some(side) = room.place_name((moved, top), &name) {
+                    @if let Some(side) = room.place_name((left, top), &name) {
                         text.name.(side) dy="0.35em" { (name) }
                     }
                 }

@@ -8,14 +8,14 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use tonic::{Code, Status};
 
-use crate::request::{Call, Service};
+use crate::request::{Account, Call, Service};
 
 /// A page's handler takes a `Call` to be admitted like a gRPC call.
 impl FromRequestParts<Arc<Service>> for Call {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self, Refusal> {
-        let mut call = Call::admit(service.clone(), &parts.headers).await?;
+        let mut call = Call::admit(service.clone(), parts, Account::Pages).await?;
         call.refresh().await?;
         Ok(call)
     }
@@ -24,9 +24,9 @@ impl FromRequestParts<Arc<Service>> for Call {
 /// A refusal as plain HTTP gives it.
 pub(crate) struct Refusal(pub Status);
 
-impl From<Status> for Refusal {
-    fn from(status: Status) -> Self {
-        Self(status)
+impl<E: Into<Status>> From<E> for Refusal {
+    fn from(error: E) -> Self {
+        Self(error.into())
     }
 }
 

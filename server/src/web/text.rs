@@ -24,6 +24,16 @@ pub fn time(seconds: i64) -> String {
     Timestamp::from_second(seconds).map_or_else(|_| seconds.to_string(), text)
 }
 
+/// A number of seconds in its two largest units, rounded down: `3 d 4 h`.
+pub fn span(seconds: i64) -> String {
+    match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60) {
+        (0, 0, 0) => format!("{seconds} s"),
+        (0, 0, minutes) => format!("{minutes} min"),
+        (0, hours, minutes) => format!("{hours} h {minutes} min"),
+        (days, hours, _) => format!("{} d {hours} h", grouped(days.cast_unsigned())),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -32,5 +42,6 @@ mod tests {
     fn numbers_are_grouped_or_shortened() {
         assert_eq!([0, 999, 1000, 1_002_030].map(grouped), ["0", "999", "1,000", "1,002,030"]);
         assert_eq!([0, 500, 1500, 20_000_000].map(compact), ["0", "500", "1.5k", "20M"]);
+        assert_eq!([59, 61, 3660, 90_000].map(span), ["59 s", "1 min", "1 h 1 min", "1 d 1 h"]);
     }
 }

@@ -30,7 +30,7 @@ async fn every_call_refuses_no_token_a_revoked_one_and_another_teams() {
     let run = red.start("thirds").await;
     // Every request that names a run does so in its first field.
     let request = v1::GetRunRequest { run: run.id.clone() };
-    assert_eq!(methods().len(), 18);
+    assert_eq!(methods().len(), 26);
     for method in methods() {
         for stranger in
             [teacher.anonymous(), gone.clone(), teacher.with_token("arb_guess"), teacher.with_token("")]
@@ -40,7 +40,7 @@ async fn every_call_refuses_no_token_a_revoked_one_and_another_teams() {
         let by_blue = blue.send(&method, request.clone()).await;
         match method.split_once('/').unwrap() {
             ("Admin", _) => assert_eq!(refusal(by_blue), Reason::Forbidden, "{method}"),
-            (_, "ListTargets" | "GetBoard") => by_blue.unwrap(),
+            (_, "ListTargets" | "GetBoard" | "GetGrades") => by_blue.unwrap(),
             (_, "StartRun") => assert_eq!(refusal(by_blue), Reason::UnknownTarget),
             _ => assert_eq!(refusal(by_blue), Reason::UnknownRun, "{method}"),
         }
@@ -78,7 +78,10 @@ async fn anonymous_callers_only_practise() {
     assert_eq!(anonymous.targets().await.iter().map(|target| &target.name).collect::<Vec<_>>(), ["thirds"]);
     for name in ["final", "finel"] {
         let status = anonymous.try_start(name, "").await.err().unwrap();
-        assert_eq!(status.message(), format!("there is no target `{name}`"));
+        assert_eq!(
+            status.message(),
+            format!("there is no target `{name}` (you sent no token, and ranked targets need one)")
+        );
     }
     for method in methods().iter().filter(|method| method.starts_with("Admin")) {
         assert_eq!(refusal(anonymous.send(method, ()).await), Reason::BadToken);

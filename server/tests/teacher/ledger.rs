@@ -2,7 +2,7 @@
 
 use arboracle_proto::Reason;
 use arboracle_proto::v1::{self, RunStatus};
-use arboracle_server::{Server, StartError, back_up};
+use arboracle_server::{LedgerError, Server, StartError, back_up};
 use futures::future::join_all;
 
 use crate::support::{Ledger, SECRET, THIRDS, WRONG, ranked, refusal, word};
@@ -112,4 +112,46 @@ async fn a_ledger_from_a_later_version_is_not_opened() {
     ledger.serve().await.server.stop().await;
     ledger.tamper("INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time) VALUES (9999, 'later', 1, x'00', 0)").await;
     assert!(matches!(Server::start(ledger.config()).await, Err(StartError::Ledger(_))));
+}
+
+#[tokio::test]
+async fn a_ledger_that_is_cut_short_is_refused_as_damaged() {
+    let whole = Ledger::sqlite();
+    whole.serve().await.server.stop().await;
+    let bytes = std::fs::read(whole.folder.path().join("ledger.sqlite")).unwrap();
+    for length in [0, 1, 1024, bytes.len() / 2048 * 1024, bytes.len() - 1024, bytes.len() - 1] {
+        let ledger = Ledger::sqlite();
+        std::fs::write(ledger.folder.path().join("ledger.sqlite"), &bytes[..length]).unwrap();
+        let error = Server::start(ledger.config()).await.err();
+        assert!(matches!(error, Some(StartError::Ledger(LedgerError::Damaged(_)))), "{length}: {error:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_new_description_retires_no_target() {
+    let ledger = Ledger::new().await;
+    let run = ledger.serve().await.anonymous().start("thirds").await;
+    let teacher = ledger.serve_with(|config| config.offers[0].description = "new".into()).await;
+    assert_eq!(run.at(&teacher).member(&["b"]).await.unwrap(), [true]);
+    assert_eq!(teacher.anonymous().targets().await[0].description, "new");
+}
+
+/// On PostgreSQL alone.
+#[tokio::test(flavor = "multi_thread")]
+async fn replicas_start_together_under_repeatable_read_and_outlive_their_connections() {
+    let ledger = Ledger::new().await;
+    let Some(url) = &ledger.postgres else { return };
+    let mut connection = <sqlx::AnyConnection as sqlx::Connection>::connect(url).await.unwrap();
+    let name = url.rsplit('/').next().unwrap();
+    let strict = format!("ALTER DATABASE {name} SET default_transaction_isolation = 'repeatable read'");
+    sqlx::raw_sql(sqlx::AssertSqlSafe(strict)).execute(&mut connection).await.unwrap();
+    let replicas = join_all((0..4).map(|_| ledger.serve())).await;
+
+    let cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
+    sqlx::raw_sql(cut).execute(&mut connection).await.unwrap();
+    // No restart is quicker.
+    tokio::time::sleep(std::time::Duration::from_millis(300)).await;
+    for (number, replica) in replicas.iter().enumerate() {
+        replica.team(&format!("team {number}")).await;
+    }
 }

@@ -1,7 +1,6 @@
 //! Limits for each team, and what operators watch.
 
 use arboracle_proto::Reason;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
@@ -39,15 +38,6 @@ async fn a_call_that_its_caller_abandons_keeps_its_place_in_the_quota_and_is_cha
     assert_eq!(run.counts().await.mq, 1);
 }
 
-async fn http(teacher: &Teacher, line: &str, token: Option<&str>) -> String {
-    let mut stream = tokio::net::TcpStream::connect(teacher.server.local_addr()).await.unwrap();
-    let authorization = token.map(|token| format!("authorization: Bearer {token}\r\n")).unwrap_or_default();
-    stream.write_all(format!("{line} HTTP/1.0\r\n{authorization}\r\n").as_bytes()).await.unwrap();
-    let mut reply = String::new();
-    stream.read_to_string(&mut reply).await.unwrap();
-    reply
-}
-
 #[tokio::test]
 async fn plain_http_gives_health_and_metrics_under_the_access_rules() {
     let teacher = Ledger::new().await.serve_with(|config| config.anonymous = Some(false)).await;
@@ -61,9 +51,9 @@ async fn plain_http_gives_health_and_metrics_under_the_access_rules() {
         ("GET /metrics", 401),
         ("POST /arboracle.v1.Admin/AddTeams", 415),
     ] {
-        assert!(http(&teacher, line, None).await.starts_with(&format!("HTTP/1.0 {code}")), "{line}");
+        assert!(teacher.http(line, None).await.starts_with(&format!("HTTP/1.0 {code}")), "{line}");
     }
-    let metrics = http(&teacher, "GET /metrics", Some(ADMIN_TOKEN)).await;
+    let metrics = teacher.http("GET /metrics", Some(ADMIN_TOKEN)).await;
     for line in [
         r#"arboracle_calls_total{method="Membership",outcome="OK"} 2"#,
         r#"arboracle_calls_total{method="Membership",outcome="MALFORMED"} 1"#,
@@ -83,4 +73,57 @@ async fn a_stop_is_announced_and_ends_even_with_a_stream_open() {
     assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
     teacher.server.stop().await;
     assert_eq!(watch.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
+}
+
+/// A call whose body is these bytes, and which ends only if `ends`.
+async fn raw_call(teacher: &Teacher, body: &[u8], ends: bool) -> String {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    let mut stream = tokio::net::TcpStream::connect(teacher.server.local_addr()).await.unwrap();
+    let length = body.len() + usize::from(!ends);
+    let head = format!(
+        "POST /arboracle.v1.Teacher/ListTargets HTTP/1.0\r\ncontent-type: application/grpc\r\ngrpc-encoding: gzip\r\ncontent-length: {length}\r\n\r\n"
+    );
+    stream.write_all(&[head.as_bytes(), body].concat()).await.unwrap();
+    let mut reply = Vec::new();
+    tokio::time::timeout(std::time::Duration::from_secs(60), stream.read_to_end(&mut reply))
+        .await
+        .unwrap()
+        .unwrap();
+    String::from_utf8_lossy(&reply).into()
+}
+
+#[tokio::test]
+async fn a_compressed_request_is_unimplemented() {
+    let reply = raw_call(&Teacher::durable().await, &[1, 0, 0, 0, 2, 0x1f, 0x8b], true).await;
+    assert!(reply.contains("grpc-status: 12") && reply.contains("grpc-accept-encoding: identity"), "{reply}");
+}
+
+#[tokio::test]
+async fn a_body_that_never_arrives_hides_no_page_and_soon_loses_its_place() {
+    let teacher = Ledger::new().await.serve_with(|config| config.limits.concurrency = 1).await;
+    let meanwhile = async {
+        tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+        assert_eq!(refusal(teacher.anonymous().try_start("thirds", "").await), Reason::SlowDown);
+        for line in ["GET /", "GET /metrics"] {
+            assert!(teacher.http(line, None).await.starts_with("HTTP/1.0 200"));
+        }
+    };
+    let (reply, ()) = tokio::join!(raw_call(&teacher, &[0, 0, 0], false), meanwhile);
+    assert!(reply.contains("grpc-status: 4"), "{reply}");
+    teacher.anonymous().start("thirds").await;
+}
+
+#[tokio::test]
+async fn health_follows_commits() {
+    let ledger = Ledger::sqlite();
+    let teacher = ledger.serve().await;
+    let run = teacher.anonymous().start("thirds").await;
+    let health_is = async |code: &str| {
+        eventually(async || teacher.http("GET /healthz", None).await.contains(code).then_some(())).await
+    };
+    ledger.tamper("CREATE TRIGGER fail BEFORE INSERT ON entries BEGIN SELECT RAISE(FAIL, 'full'); END").await;
+    assert_eq!(refusal(run.member(&["a"]).await), Reason::LedgerUnavailable);
+    health_is(" 503 ").await;
+    ledger.tamper("DROP TRIGGER fail").await;
+    health_is(" 200 ").await;
 }

@@ -4,11 +4,14 @@
 
 mod access;
 mod bad_input;
+mod contests;
 mod counting;
 mod equivalence;
 mod hosting;
 mod ledger;
 mod limits;
 mod ranking;
+mod released;
+mod room;
 mod samples;
 mod support;

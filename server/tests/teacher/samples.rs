@@ -98,3 +98,15 @@ async fn only_the_allowed_sources_answer() {
         assert!(run.finish(SECRET).await.unwrap());
     }
 }
+
+#[tokio::test]
+async fn trees_of_one_sample_buy_no_offset_in_another() {
+    for teacher in Teacher::both(offer("t", SECRET)).await {
+        let run = teacher.anonymous().start("t").await;
+        run.sample(SampleKind::Random, 0, 60).await.unwrap();
+        run.sample(SampleKind::Characteristic, 0, 2).await.unwrap();
+        assert_eq!(refusal(run.sample(SampleKind::Representative, 1, 1).await), Reason::Malformed);
+        assert_eq!(refusal(run.sample(SampleKind::Characteristic, 3, 1).await), Reason::Malformed);
+        run.sample(SampleKind::Characteristic, 2, 1).await.unwrap();
+    }
+}

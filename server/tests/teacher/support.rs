@@ -10,6 +10,7 @@ use arboracle_server::{Config, Offer, Server, Storage};
 use prost::Message;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tonic::Status;
 use tonic::transport::Channel;
 
@@ -35,7 +36,7 @@ pub fn offer(name: &str, text: &str) -> Offer {
 #[derive(Clone)]
 pub struct Ledger {
     pub folder: Arc<TempDir>,
-    postgres: Option<String>,
+    pub postgres: Option<String>,
 }
 
 impl Ledger {
@@ -134,7 +135,24 @@ impl Teacher {
 
     /// Each row as `rank team solved cost`.
     pub async fn board(&self) -> Vec<String> {
-        let board: v1::GetBoardResponse = self.host().call("Board/GetBoard", ()).await.unwrap();
+        self.host().board().await
+    }
+
+    /// The reply to a request over plain HTTP, such as `GET /healthz`.
+    pub async fn http(&self, line: &str, token: Option<&str>) -> String {
+        let mut stream = tokio::net::TcpStream::connect(self.server.local_addr()).await.unwrap();
+        let authorization =
+            token.map(|token| format!("authorization: Bearer {token}\r\n")).unwrap_or_default();
+        stream.write_all(format!("{line} HTTP/1.0\r\n{authorization}\r\n").as_bytes()).await.unwrap();
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).await.unwrap();
+        reply
+    }
+}
+
+impl Caller {
+    pub async fn board(&self) -> Vec<String> {
+        let board: v1::GetBoardResponse = self.call("Board/GetBoard", ()).await.unwrap();
         board
             .rows
             .iter()
@@ -156,8 +174,14 @@ pub fn practice(name: &str, text: &str) -> v1::AddTargetRequest {
     }
 }
 
+/// With the terms of practice, so that costs are small and counterexamples known.
 pub fn ranked(name: &str, text: &str) -> v1::AddTargetRequest {
-    v1::AddTargetRequest { ranked: true, ..practice(name, text) }
+    v1::AddTargetRequest {
+        ranked: true,
+        eq_cost: Some(1),
+        policy: v1::Policy::Smallest.into(),
+        ..practice(name, text)
+    }
 }
 
 #[derive(Clone)]
@@ -194,7 +218,12 @@ impl Caller {
     }
 
     pub async fn try_start(&self, target: &str, key: &str) -> Result<Run, Status> {
-        let request = v1::StartRunRequest { target: target.into(), key: key.into(), ranked: true };
+        let request = v1::StartRunRequest {
+            target: target.into(),
+            key: key.into(),
+            ranked: true,
+            ..Default::default()
+        };
         let started: v1::StartRunResponse = self.call("Teacher/StartRun", request).await?;
         Ok(Run { caller: self.clone(), id: started.run.unwrap().id })
     }
@@ -265,6 +294,20 @@ impl Run {
         Ok(self.caller.call::<v1::GetRunResponse>("Teacher/GetRun", request).await?.run.unwrap())
     }
 
+    /// Every entry, as the host reads them.
+    pub async fn transcript(&self, teacher: &Teacher) -> Vec<v1::Entry> {
+        let mut entries: Vec<v1::Entry> = Vec::new();
+        loop {
+            let request = v1::GetTranscriptRequest { run: self.id.clone(), after: entries.len() as i64 };
+            let page: v1::GetTranscriptResponse =
+                teacher.host().call("Admin/GetTranscript", request).await.unwrap();
+            if page.entries.is_empty() {
+                return entries;
+            }
+            entries.extend(page.entries);
+        }
+    }
+
     pub async fn counts(&self) -> Counts {
         self.get().await.unwrap().counts.unwrap()
     }
@@ -283,7 +326,7 @@ pub fn counterexample(verdict: &v1::Verdict) -> Option<&v1::Counterexample> {
     match verdict.result.as_ref().unwrap() {
         v1::verdict::Result::Counterexample(example) => Some(example),
         v1::verdict::Result::Equivalent(_) => None,
-        v1::verdict::Result::WorkLimit(_) => panic!("the comparison gave up"),
+        other => panic!("no verdict: {other:?}"),
     }
 }
 

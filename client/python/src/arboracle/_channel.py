@@ -2,6 +2,7 @@
 
 import ipaddress
 import random
+import ssl
 import time
 from pathlib import Path
 from typing import TypeVar
@@ -18,11 +19,19 @@ Reply = TypeVar("Reply", bound=Message)
 
 _FIRST_WAIT = 0.005
 _LONGEST_WAIT = 1.0
-_PASSING_REASONS = {"SLOW_DOWN", "LEDGER_UNAVAILABLE", "UNAVAILABLE", "UNKNOWN", "CANCELLED"}
+_PASSING_REASONS = {
+    "SLOW_DOWN",
+    "LEDGER_UNAVAILABLE",
+    "UNAVAILABLE",
+    "UNKNOWN",
+    "CANCELLED",
+    "DEADLINE_EXCEEDED",
+}
 _OPTIONS = [
     ("grpc.max_receive_message_length", 64 << 20),
     ("grpc.keepalive_time_ms", 10_000),
     ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
     ("grpc.http2.max_pings_without_data", 0),
     # Left alone, gRPC waits up to two minutes before it notices that a server is back.
     ("grpc.initial_reconnect_backoff_ms", 100),
@@ -43,7 +52,9 @@ class Channel:
             raise ValueError(f"{url!r} is not a server address such as http://127.0.0.1:50051")
         host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
         if parts.scheme == "https":
-            credentials = grpc.ssl_channel_credentials(Path(ca_cert).read_bytes() if ca_cert else None)
+            credentials = grpc.ssl_channel_credentials(
+                Path(ca_cert).read_bytes() if ca_cert else _system_roots()
+            )
             self._channel = grpc.secure_channel(f"dns:///{host}:{parts.port or 443}", credentials, _OPTIONS)
         elif token and not allow_plaintext and not _is_loopback(parts.hostname):
             raise ValueError(
@@ -86,7 +97,22 @@ def _refusal(error: grpc.RpcError) -> Refused:
     status, info = rpc_status.from_call(error), error_details_pb2.ErrorInfo()
     explained = status is not None and any(detail.Unpack(info) for detail in status.details)
     reason = info.reason if explained else error.code().name
-    return (BudgetSpent if reason == "BUDGET_SPENT" else Refused)(reason, error.details() or reason)
+    message = error.details() or reason
+    # Only the message tells what a proxy did.
+    if not explained and "status: 413" in message:
+        return Refused("TOO_LARGE", "a proxy before the teacher refuses the request as too large (HTTP 413)")
+    if not explained and "RST_STREAM" in message:
+        reason = "UNAVAILABLE"
+    return (BudgetSpent if reason == "BUDGET_SPENT" else Refused)(reason, message)
+
+
+def _system_roots() -> bytes | None:
+    """The authorities that this system trusts. If Python finds none, gRPC uses its own list."""
+    if file := ssl.get_default_verify_paths().cafile:
+        return Path(file).read_bytes()
+    # Windows has a store instead of a file.
+    roots = ssl.create_default_context().get_ca_certs(binary_form=True)
+    return "".join(map(ssl.DER_cert_to_PEM_cert, roots)).encode() or None
 
 
 def _is_loopback(host: str) -> bool:

@@ -49,6 +49,8 @@ class Run(ABC, Generic[Query, Hypothesis]):
         self.target = read_target(started.target)
         self.cache_hits = 0
         """The membership queries that were answered without being sent."""
+        self.credit: float | None = None
+        """After `finish` on a target with partial credit, that credit from 0 to 1."""
         self._call = partial(channel.call, patience=patience)
         self._limits = started.target.limits
         self._counts = started.run.counts
@@ -90,6 +92,7 @@ class Run(ABC, Generic[Query, Hypothesis]):
         request = wire.FinishRequest(run=self.id, hypothesis=self._write_hypothesis(hypothesis))
         reply = self._call("Finish", request, wire.FinishResponse)
         self._counts = reply.run.counts
+        self.credit = reply.run.credit if reply.run.HasField("credit") else None
         return reply.correct
 
     def _ask(self, queries: Sequence[Query]) -> None:

@@ -25,6 +25,7 @@ class Teacher:
 
     `url`, `token` and `ca_cert` default to `ARBORACLE_SERVER`, `ARBORACLE_TOKEN` and `ARBORACLE_CA_CERT`.
     `patience` is how many seconds to retry while the teacher is away or busy: 1, and 120 within a run.
+    `learner` is a name that the teacher records with each run that starts here.
     """
 
     def __init__(
@@ -35,6 +36,7 @@ class Teacher:
         ca_cert: str | Path | None = None,
         allow_plaintext: bool = False,
         patience: float | None = None,
+        learner: str = "",
     ) -> None:
         self._channel = Channel(
             url or os.environ.get("ARBORACLE_SERVER") or _LOCAL_SERVER,
@@ -42,6 +44,7 @@ class Teacher:
             ca_cert or os.environ.get("ARBORACLE_CA_CERT"),
             allow_plaintext,
         )
+        self._learner = learner
         self._first_patience = _FIRST_PATIENCE if patience is None else patience
         self._run_patience = _RUN_PATIENCE if patience is None else patience
 
@@ -77,6 +80,8 @@ class Teacher:
 
     def _start(self, kind: type[AnyRun], target: str, key: str | None, ranked: bool) -> AnyRun:
         # With a key, a retry finds the run that a lost reply had started.
-        request = wire.StartRunRequest(target=target, key=key or secrets.token_hex(10), ranked=ranked)
+        request = wire.StartRunRequest(
+            target=target, key=key or secrets.token_hex(10), ranked=ranked, learner=self._learner
+        )
         started = self._channel.call("StartRun", request, wire.StartRunResponse, self._first_patience)
         return kind(self._channel, started, request.key, self._run_patience)

@@ -145,7 +145,7 @@ impl<A: LearnerFactory> Bench<A> {
         stop: impl Future<Output = ()>,
     ) -> Result<Report, LearnError> {
         let options = RunOptions { ranked: self.ranked, ..RunOptions::default() };
-        let session = teacher.start(&row.target, options).await?;
+        let session = teacher.clone().learner(&row.algorithm).start(&row.target, options).await?;
         let mut attempt = Attempt { algorithm, settings: Settings::default() };
         attempt.settings.sources = Sources::allowed_by(session.target());
         let report = attempt.run(&session, |_| {}, stop).await;

@@ -4,14 +4,17 @@ use arboracle_automata::Reference;
 use arboracle_proto::Reason;
 use arboracle_proto::v1::{self, EntryKind, RunStatus, Source};
 
-use crate::ledger::Totals;
+use crate::ledger::{Effect, Totals};
 use crate::limits::{HYPOTHESES, HYPOTHESIS_TRANSITIONS, check_limit};
 use crate::request::{Call, Load, PendingCharge, Reply, RunCall};
 use crate::targets::hypothesis::{CachedHypothesis, CheckedHypothesis};
-use crate::targets::verdicts::{compare, solves, with_terms};
+use crate::targets::verdicts::{compare, compared, solves, with_terms};
 
 /// A comparison is light if the product of the two automata's sizes, which bounds its work, is at most this.
 const LIGHT_PRODUCT: usize = 1 << 14;
+/// It may be huge if the request changes so many transitions, and their product with the target's size is this large.
+const HUGE_CHANGES: usize = 2048;
+const HUGE_PRODUCT: usize = 1 << 22;
 
 pub(super) async fn answer(call: Call, request: v1::EquivalenceRequest) -> Reply<v1::EquivalenceResponse> {
     let mut run_call = RunCall::own(call, &request.run).await?;
@@ -71,19 +74,26 @@ async fn settle(
         Some(stored) => stored,
         None => {
             let status = if solves(&verdicts) { RunStatus::Solved } else { RunStatus::Open };
-            let counts = Totals { eq, requests: 1, ..Totals::default() };
-            run_call
-                .charge(pending, counts, status, v1::EquivalenceResponse { verdicts, counts: None })
-                .await?
+            let eq = compared(&verdicts);
+            let counts =
+                Totals { eq, requests: 1, cost: eq * run_call.target.listing.eq_cost, ..Totals::default() };
+            let response = v1::EquivalenceResponse { verdicts, counts: None };
+            run_call.charge(pending, Effect { counts, ..Effect::free(status) }, response).await?
         }
     };
-    let (alphabet, load) = (run_call.target.alphabet.clone(), Load::heavy_if(as_text.contains(&true)));
+    let (alphabet, load) =
+        (run_call.target.alphabet.clone(), if as_text.contains(&true) { Load::Heavy } else { Load::Light });
     Ok(run_call.call.ticket.work(load, move || with_terms(response, &as_text, &alphabet)).await)
 }
 
 fn load(reference: &Reference, drafts: &[CheckedHypothesis], base: Option<&CachedHypothesis>) -> Load {
     let cached = base.map(|cached| cached.comparison.hypothesis().lhs_count()).unwrap_or_default();
-    let hypotheses: usize =
-        drafts.iter().map(|draft| cached + draft.changes.states + draft.changes.rules.len()).sum();
-    Load::heavy_if((reference.dfta().rule_count() + 1).saturating_mul(hypotheses + 1) > LIGHT_PRODUCT)
+    let changes: usize = drafts.iter().map(|draft| draft.changes.rules.len()).sum();
+    let sizes = changes + drafts.iter().map(|draft| cached + draft.changes.states).sum::<usize>();
+    let product = |size: usize| (reference.dfta().rule_count() + 1).saturating_mul(size + 1);
+    if changes > HUGE_CHANGES && product(changes) > HUGE_PRODUCT {
+        Load::Huge
+    } else {
+        Load::of(product(sizes), LIGHT_PRODUCT, usize::MAX)
+    }
 }

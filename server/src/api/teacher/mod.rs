@@ -11,17 +11,21 @@ use std::sync::atomic::Ordering::Relaxed;
 use arboracle_proto::{Reason, v1};
 use tonic::Status;
 
-use crate::ledger::{Caller, LedgerError, Run};
+use crate::ledger::{Caller, LedgerError, NewRun, Run};
 use crate::request::{Call, Load, Methods, Reply, Routes, RunCall};
 use crate::targets::catalogue::Target;
 use crate::targets::{family, language};
+
+/// A batch of numbers decodes to a few times its size, and a hypothesis to far more.
+const HUGE_BATCH_BYTES: usize = 2 << 20;
+const LEARNER_CHARS: usize = 100;
 
 pub(crate) fn router() -> Routes {
     Methods::for_all(v1::teacher_server::SERVICE_NAME)
         .add("ListTargets", list_targets)
         .add("StartRun", start_run)
         .add("GetRun", get_run)
-        .add("Membership", membership::answer)
+        .add_sized("Membership", HUGE_BATCH_BYTES, membership::answer)
         .add("Equivalence", equivalence::answer)
         .add("Sample", sample::answer)
         .add("Finish", finish::answer)
@@ -30,14 +34,15 @@ pub(crate) fn router() -> Routes {
 
 async fn list_targets(mut call: Call, _: v1::ListTargetsRequest) -> Reply<v1::ListTargetsResponse> {
     call.refresh().await?;
-    let targets = call.catalogue.visible(call.caller).map(|target| call.service.publish(target));
+    let targets =
+        call.catalogue.visible(call.caller).map(|target| call.service.publish(target, call.caller.id()));
     Ok(v1::ListTargetsResponse { targets: targets.collect() })
 }
 
 async fn start_run(mut call: Call, request: v1::StartRunRequest) -> Reply<v1::StartRunResponse> {
     call.refresh().await?;
     let target = call.catalogue.named(&request.target, call.caller)?.clone();
-    let key = match (target.listing.ranked, request.key) {
+    let mut key = match (target.listing.ranked, request.key) {
         (true, _) if call.caller == Caller::Host => {
             return Err(Reason::Forbidden.status("a ranked target needs a team's token, not the admin token"));
         }
@@ -50,35 +55,47 @@ async fn start_run(mut call: Call, request: v1::StartRunRequest) -> Reply<v1::St
         (false, key) if key.is_empty() => rand::random::<[u8; 32]>().into(),
         (false, key) => key.into(),
     };
-    let number = call.service.secret.run_number(call.caller.id(), target.id, &key);
-    let run = match call.service.run(number).await? {
-        Some(run) => run,
-        None => create_run(&call, number, &target).await?,
-    };
-    if (run.owner, run.target) != (call.caller.id(), target.id) {
-        return Err(Reason::Conflict.status("another run has this key's hash: choose another key"));
+    let learner: String = request.learner.chars().filter(|c| !c.is_control()).take(LEARNER_CHARS).collect();
+    let owner = call.caller.id();
+    loop {
+        let number = call.service.secret.run_number(owner, target.id, &key);
+        let run = match call.run(number).await? {
+            Some(run) => run,
+            None => create_run(&call, number, &target, &learner).await?,
+        };
+        if (run.owner, run.target) != (owner, target.id) {
+            return Err(Reason::Conflict.status("another run has this key's hash: choose another key"));
+        }
+        let mut run_call = RunCall::new(call, run).await?;
+        run_call.catch_up().await?;
+        let state = run_call.run.state();
+        if state.reopens == 0 || target.family.is_none() {
+            run_call.run.replaying.store(state.entries > 0, Relaxed);
+            let target = Some(run_call.call.service.publish(&run_call.target, owner));
+            return Ok(v1::StartRunResponse { run: run_call.describe(), target });
+        }
+        // In a family, a reopened run gives way to the one whose key is its number.
+        (call, key) = (run_call.call, number.to_le_bytes().into());
     }
-    let mut run_call = RunCall::new(call, run).await?;
-    run_call.catch_up().await?;
-    run_call.run.replaying.store(run_call.run.state().entries > 0, Relaxed);
-    Ok(v1::StartRunResponse {
-        run: run_call.describe(),
-        target: Some(run_call.call.service.publish(&run_call.target)),
-    })
 }
 
-async fn create_run(call: &Call, number: i64, target: &Target) -> Result<Arc<Run>, Status> {
-    target.check_open()?;
+async fn create_run(call: &Call, id: i64, target: &Target, learner: &str) -> Result<Arc<Run>, Status> {
+    let owner = call.caller.id();
+    target.check_open(owner)?;
     let instance = match target.family.clone() {
         None => None,
         Some(family) => {
-            let rng = call.service.secret.instance_rng(number);
+            let rng = call.service.secret.instance_rng(id);
             let draw = move || family::draw(&family, rng).map(|instance| language::encode(&instance));
             Some(call.ticket.work(Load::Heavy, draw).await?)
         }
     };
-    call.service.ledger.insert_run(&Run::new(number, call.caller.id(), target.id), instance).await?;
-    Ok(call.service.run(number).await?.ok_or_else(|| LedgerError::damaged("a new run is missing"))?)
+    let run = NewRun { id, owner, target: target.id, learner: learner.into(), instance };
+    if !target.listing.ranked {
+        call.take_practice_room(run.bytes()).await?;
+    }
+    call.service.ledger.insert_run(&run).await?;
+    Ok(call.run(id).await?.ok_or(LedgerError::Pruned)?)
 }
 
 async fn get_run(call: Call, request: v1::GetRunRequest) -> Reply<v1::GetRunResponse> {

@@ -5,11 +5,15 @@ use arboracle_proto::Reason;
 use arboracle_proto::v1::{self, EntryKind, RunStatus, SampleKind, Source};
 use tonic::Status;
 
-use crate::ledger::Totals;
 use crate::ledger::secret::{HashNumbers, first_word};
+use crate::ledger::{Effect, PageEnd, RequestHash, Totals};
 use crate::limits::PAGE_TREES;
 use crate::request::{Call, Load, PendingCharge, Reply, RunCall};
 use crate::targets::catalogue::Target;
+use crate::targets::samples::PageSpec;
+
+/// A page is huge work above so many random trees, or so many transitions of a target whose sample is made whole.
+const HUGE_SIZE: usize = 2048;
 
 pub(super) async fn answer(call: Call, request: v1::SampleRequest) -> Reply<v1::SampleResponse> {
     let mut run_call = RunCall::own(call, &request.run).await?;
@@ -19,32 +23,26 @@ pub(super) async fn answer(call: Call, request: v1::SampleRequest) -> Reply<v1::
     let seed = if kind == SampleKind::Random { request.seed } else { 0 };
     let mut hasher = run_call.hasher(EntryKind::Sample);
     [kind as u64, offset, limit, seed].iter().for_each(|number| _ = hasher.number(number.cast_signed()));
-    let first_tree = PendingCharge { request: hasher.finalize().into(), kind: EntryKind::Sample, cost: 1 };
+    let request = hasher.finalize().into();
 
     run_call.catch_up().await?;
-    // Otherwise empty pages, which cost nothing, would give away the sample's size.
-    if offset > run_call.run.state().counts.samples {
-        return Err(
-            Reason::Malformed.status("the offset is above the run's count of samples: fetch pages in order")
-        );
+    // Otherwise empty pages, which cost nothing, would give away the sample's size. A random one has none to hide.
+    let open_to = if kind == SampleKind::Random { run_call.run.state().counts.samples } else { 0 };
+    if offset > open_to
+        && !run_call.call.service.ledger.has_reached(run_call.run.id, PageEnd { kind, end: offset }).await?
+    {
+        return Err(Reason::Malformed.status(
+            "the offset is past the trees that the run has fetched of this sample: fetch pages in order",
+        ));
     }
     let seed = effective_seed(seed, &run_call.target);
+    let left = |run_call: &RunCall| run_call.run.state().left(run_call.budget());
     let response = loop {
-        if let Some(stored) = run_call.check(first_tree).await? {
-            break stored;
-        }
-        let positions =
-            offset..offset + limit.min(run_call.run.state().left(run_call.target.listing.budget)).max(1);
-        let language = run_call.language().await?;
-        let page = run_call
-            .call
-            .ticket
-            .work(Load::Heavy, move || language.page(kind, positions, seed, labels))
-            .await;
-        match charge(&mut run_call, first_tree, page).await {
+        let positions = offset..offset + limit.min(left(&run_call)).max(1);
+        match fetch(&mut run_call, request, PageSpec { kind, positions, seed, labels }).await {
             // Another request spent some of the budget meanwhile, so the page must end earlier.
-            Err(status) if Reason::of(&status) == Some(Reason::BudgetSpent) => {}
-            charged => break charged?,
+            Err(status) if Reason::of(&status) == Some(Reason::BudgetSpent) && left(&run_call) > 0 => {}
+            fetched => break fetched?,
         }
     };
     if response.roots.is_empty() && !response.last {
@@ -53,14 +51,24 @@ pub(super) async fn answer(call: Call, request: v1::SampleRequest) -> Reply<v1::
     Ok(v1::SampleResponse { counts: run_call.counts(), ..response })
 }
 
-async fn charge(
-    run_call: &mut RunCall,
-    pending: PendingCharge,
-    page: v1::SampleResponse,
-) -> Reply<v1::SampleResponse> {
+async fn fetch(run_call: &mut RunCall, request: RequestHash, spec: PageSpec) -> Reply<v1::SampleResponse> {
+    let (kind, start, cost) = (spec.kind, spec.positions.start, spec.positions.end - spec.positions.start);
+    let pending = PendingCharge { request, kind: EntryKind::Sample, cost };
+    if let Some(stored) = run_call.check(pending).await? {
+        return Ok(stored);
+    }
+    let (language, service) = (run_call.language().await?, run_call.call.service.clone());
+    let size = if kind == SampleKind::Random { cost as usize } else { language.automaton().rule_count() };
+    let load = Load::of(size, 0, HUGE_SIZE).max(Load::Heavy);
+    let page = run_call.call.ticket.work(load, move || service.samples.page(&language, spec)).await;
     let samples = page.roots.len() as u64;
-    let counts = Totals { samples, requests: 1, ..Totals::default() };
-    run_call.charge(PendingCharge { cost: samples, ..pending }, counts, RunStatus::Open, page).await
+    let counts = Totals { samples, requests: 1, cost: samples, ..Totals::default() };
+    let effect = Effect {
+        counts,
+        page: Some(PageEnd { kind, end: start + samples }),
+        ..Effect::free(RunStatus::Open)
+    };
+    run_call.charge(pending, effect, page).await
 }
 
 /// The labels that a sample holds, if the target allows them.

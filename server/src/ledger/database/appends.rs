@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arboracle_proto::v1::{EntryKind, RunStatus};
 use hashbrown::{HashMap, HashSet};
 use prometheus_client::metrics::histogram::Histogram;
 use sqlx::{AssertSqlSafe, Row};
@@ -9,11 +10,11 @@ use tokio::sync::{Mutex, mpsc, oneshot};
 
 use super::connections::Connections;
 use crate::clock;
-use crate::ledger::{Charge, LedgerError, Run, RunState};
+use crate::ledger::{Charge, LedgerError, Run, RunState, Totals};
 
 const MAX_GROUP: usize = 96;
-const COLUMNS: &str =
-    "run, number, request, kind, time_ms, status, mq, mq_nodes, eq, samples, requests, cost, answer";
+const COLUMNS: &str = "run, number, request, kind, time_ms, status, mq, mq_nodes, eq, samples, requests, cost, \
+                       bytes, reopens, credit, sample_kind, sample_end, target, owner, answer";
 
 struct Append {
     run: Arc<Run>,
@@ -104,13 +105,18 @@ async fn insert(
     }
     let time = clock::now_ms();
     let mut query = sqlx::query(AssertSqlSafe(statement(entries.len()))).bind(epoch);
-    for (Append { run, charge, .. }, RunState { entries: number, status, counts }) in entries.iter().copied()
-    {
-        query = query.bind(run.id).bind(number).bind(&charge.request[..]);
-        query = query.bind(charge.kind as i64).bind(time).bind(status as i64);
-        for count in [counts.mq, counts.mq_nodes, counts.eq, counts.samples, counts.requests, counts.cost] {
+    for (Append { run, charge, .. }, state) in entries.iter().copied() {
+        query = query.bind(run.id).bind(state.entries).bind(&charge.request[..]);
+        query = query.bind(charge.kind as i64).bind(time).bind(state.status as i64);
+        let Totals { mq, mq_nodes, eq, samples, requests, cost } = state.counts;
+        for count in [mq, mq_nodes, eq, samples, requests, cost, state.bytes, state.reopens] {
             query = query.bind(count.cast_signed());
         }
+        let page = charge.effect.page;
+        query = query.bind(state.credit.map(u64::cast_signed));
+        query = query.bind(page.map(|page| page.kind as i64)).bind(page.map(|page| page.end.cast_signed()));
+        let is_outcome = state.status != RunStatus::Open || charge.kind == EntryKind::Reopen;
+        query = query.bind(is_outcome.then_some(run.target)).bind(is_outcome.then_some(run.owner));
         query = query.bind(&charge.answer[..]);
     }
     if let [(only, _)] = entries[..] {

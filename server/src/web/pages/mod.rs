@@ -6,6 +6,8 @@ mod board;
 mod run;
 mod target;
 mod targets;
+mod team;
+mod teams;
 
 use std::sync::Arc;
 
@@ -46,6 +48,9 @@ pub(crate) fn router() -> Router<Arc<Service>> {
         .route("/target", get(target::page))
         .route("/target.csv", get(target::csv))
         .route("/run", get(run::page))
+        .route("/team", get(team::page))
+        .route("/teams", get(teams::page))
+        .route("/teams.csv", get(teams::csv))
         .route("/sign-in", get(sign_in));
     let with_asset = |router: Router<_>, (path, kind, content)| {
         router.route(path, get(move || async move { ([(header::CONTENT_TYPE, kind)], content) }))
@@ -61,7 +66,8 @@ pub(crate) fn router() -> Router<Arc<Service>> {
 async fn sign_in(call: Call) -> Result<Redirect, Refusal> {
     match call.caller {
         Caller::Anonymous => Err(Reason::BadToken.status("signing in needs a token").into()),
-        _ => Ok(Redirect::to("./")),
+        Caller::Team(_) => Ok(Redirect::to("team")),
+        Caller::Host => Ok(Redirect::to("teams")),
     }
 }
 

@@ -14,8 +14,8 @@ use serde::Deserialize;
 use super::{run, targets};
 use crate::request::{Call, reports};
 use crate::web::examples::Gallery;
-use crate::web::export::RunRow;
-use crate::web::layout::{self, Layout, Page, Section, download, own_team, target_link};
+use crate::web::export::{self, RunRow};
+use crate::web::layout::{self, Layout, Page, Section, download, own_team, run_link, target_link};
 use crate::web::plot;
 use crate::web::refusal::Refusal;
 use crate::web::text::grouped;
@@ -32,8 +32,8 @@ pub struct Which {
 
 pub async fn page(call: Call, gallery: Extension<Arc<Gallery>>, Query(Which { name }): Query<Which>) -> Page {
     let target = call.catalogue.named(&name, call.caller)?;
-    let listing = &target.listing;
-    let records = reports::results(&call, target).await?;
+    let listing = &call.service.publish(target, call.caller.id());
+    let records = reports::notable_runs(&call, target, TEAMS + OTHER_RUNS).await?;
     let examples = gallery.of(&call, target).await?;
     let sees_all_runs = reports::sees_all_runs(&call, target);
     let content = html! {
@@ -47,12 +47,14 @@ pub async fn page(call: Call, gallery: Extension<Arc<Gallery>>, Query(Which { na
         (terms(listing))
         h2 { "Results" }
         @if !sees_all_runs {
-            p.lead { "Until this target closes, only the host sees other teams' runs." }
+            p.lead { "Until this target closes, and while the board is frozen, only the host sees other teams' runs." }
         }
         (results(&records, own_team(&call), sees_all_runs))
-        @if let Some(examples) = examples {
+        @if !listing.ranked {
             h2 { "Alphabet" }
             (alphabet(&target.alphabet))
+        }
+        @if let Some(examples) = examples {
             h2 { "Members" }
             (examples)
         }
@@ -62,7 +64,8 @@ pub async fn page(call: Call, gallery: Extension<Arc<Gallery>>, Query(Which { na
 
 pub async fn csv(call: Call, Query(Which { name }): Query<Which>) -> Result<Response, Refusal> {
     let target = call.catalogue.named(&name, call.caller)?;
-    download(reports::results(&call, target).await?.into_iter().map(RunRow::from))
+    let table = export::csv(reports::results(&call, target).await?.into_iter().map(RunRow::from));
+    Ok(download(&table.map_err(|error| tonic::Status::internal(error.to_string()))?))
 }
 
 fn terms(target: &v1::Target) -> Markup {
@@ -74,6 +77,7 @@ fn terms(target: &v1::Target) -> Markup {
         ("Price of an EQ", grouped(target.eq_cost)),
         ("Budget", target.budget.map_or_else(|| "none".to_owned(), grouped)),
         ("Counterexamples", target.policy().word()),
+        ("Partial credit", if target.credit { "yes" } else { "no" }.to_owned()),
     ];
     layout::facts(facts)
 }
@@ -95,14 +99,17 @@ struct Row<'a> {
     counts: Counts,
 }
 
-/// Each team's best run, best first, and the other runs, latest first. A run without a team stands for itself.
+/// Each team's cheapest solved run or else its latest, best first, and the other runs, latest first. A run without a team stands for itself.
 fn rank(records: &[RunRecord]) -> (Vec<Row<'_>>, Vec<Row<'_>>) {
     let row = |record| {
         let (status, counts) = run::standing(record);
         Row { record, status, counts }
     };
     let mut rows: Vec<Row<'_>> = records.iter().map(row).collect();
-    rows.sort_by_key(|row| (row.status != RunStatus::Solved, row.counts.cost));
+    rows.sort_by_key(|row| {
+        let is_solved = row.status == RunStatus::Solved;
+        (!is_solved, is_solved.then_some(row.counts.cost), std::cmp::Reverse(row.record.started_ms))
+    });
     let mut teams = HashSet::new();
     let (mut best, mut others): (Vec<_>, Vec<_>) =
         rows.into_iter().partition(|Row { record, status, counts }| {
@@ -119,7 +126,7 @@ fn results(records: &[RunRecord], own_team: Option<&str>, has_plot: bool) -> Mar
     let (best, others) = rank(records);
     let dot = |row: &Row<'_>| plot::Dot {
         name: run::owner(row.record),
-        link: run::link(row.record),
+        link: run_link(row.record.number),
         mq: row.counts.mq,
         eq: row.counts.eq,
         solved: row.status == RunStatus::Solved,
@@ -131,14 +138,14 @@ fn results(records: &[RunRecord], own_team: Option<&str>, has_plot: bool) -> Mar
                 @if has_plot {
                     div.card {
                         (plot::queries(&best.iter().map(dot).collect::<Vec<_>>()))
-                        p.legend { "Each team's best run. Filled dots are solved. A dot that had to make room has a line to its place." }
+                        p.legend { "Each team's best run. Filled dots are solved. Where dots coincide, the better run lies on top." }
                     }
                 }
                 (table(&best, own_team, has_plot))
             }
             @if !others.is_empty() {
                 details {
-                    summary { "Other runs: " (grouped(others.len() as u64)) @if others.len() > OTHER_RUNS { ", the latest shown" } }
+                    summary { "The latest other runs" }
                     (table(&others[..OTHER_RUNS.min(others.len())], own_team, false))
                 }
             }
@@ -154,11 +161,11 @@ fn table(rows: &[Row<'_>], own_team: Option<&str>, is_numbered: bool) -> Markup 
                 th.text { "Run" } th.status { "Status" } th.count { "Cost" }
                 th.count.detail { "MQs" } th.count.detail { "EQs" } th.count.detail { "Samples" }
             } }
-            tbody { @for (number, Row { record, status, counts }) in (1..).zip(rows) {
+            tbody { @for (number, Row { record, counts, .. }) in (1..).zip(rows) {
                 tr.you[own_team == Some(&record.team)] {
                     @if is_numbered { td.rank { span.place { (number) } } }
-                    td.text { a href=(run::link(record)) { bdi { (run::owner(record)) } } }
-                    td { (layout::status(*status)) }
+                    td.text { a href=(run_link(record.number)) { bdi { (run::owner(record)) } } }
+                    td { @if let Some(run) = &record.run { (layout::outcome(run)) } }
                     td.strong { (grouped(counts.cost)) }
                     @for count in [counts.mq, counts.eq, counts.samples] { td.detail { (grouped(count)) } }
                 }

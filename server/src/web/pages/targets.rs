@@ -9,8 +9,11 @@ use crate::web::layout::{Layout, Page, Section, target_link};
 use crate::web::text::{grouped, time};
 
 pub async fn page(call: Call) -> Page {
-    let (ranked, practice): (Vec<_>, Vec<_>) =
-        call.catalogue.visible(call.caller).map(|target| &target.listing).partition(|target| target.ranked);
+    let (ranked, practice): (Vec<_>, Vec<_>) = call
+        .catalogue
+        .visible(call.caller)
+        .map(|target| call.service.publish(target, call.caller.id()))
+        .partition(|target| target.ranked);
     let groups = [
         ("Ranked", "A team has one run at each, and the leaderboard counts it.", &ranked),
         ("Practice", "Any number of runs, and none counts.", &practice),
@@ -40,6 +43,7 @@ fn card(target: &Target) -> Markup {
                 span.badge { (kind(target)) }
                 @if target.eq_cost != 1 { span.badge { "EQ price " (grouped(target.eq_cost)) } }
                 @if let Some(budget) = target.budget { span.badge { "budget " (grouped(budget)) } }
+                @if target.credit { span.badge { "partial credit" } }
                 (schedule(target))
             }
         }
@@ -60,7 +64,7 @@ pub fn schedule(target: &Target) -> Markup {
     let now = clock::now();
     html! {
         @match (target.opens, target.closes) {
-            (_, Some(closes)) if closes <= now => span.badge.warn { "closed" },
+            (_, Some(closes)) if closes <= now => span.badge.warn { "closed " (time(closes)) },
             (Some(opens), _) if now < opens => span.badge.warn { "opens " (time(opens)) },
             (_, Some(closes)) => span.badge.good { "open until " (time(closes)) },
             _ => {}

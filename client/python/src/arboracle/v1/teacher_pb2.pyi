@@ -26,6 +26,7 @@ class Reason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     REASON_CONFLICT: _ClassVar[Reason]
     REASON_LEDGER_UNAVAILABLE: _ClassVar[Reason]
     REASON_NO_SAMPLE: _ClassVar[Reason]
+    REASON_NO_ROOM: _ClassVar[Reason]
 
 class Source(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -74,6 +75,7 @@ REASON_BAD_TOKEN: Reason
 REASON_CONFLICT: Reason
 REASON_LEDGER_UNAVAILABLE: Reason
 REASON_NO_SAMPLE: Reason
+REASON_NO_ROOM: Reason
 SOURCE_UNSPECIFIED: Source
 SOURCE_MQ: Source
 SOURCE_EQ: Source
@@ -122,7 +124,7 @@ class Forest(_message.Message):
     def __init__(self, symbols: _Optional[_Iterable[int]] = ..., children: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Target(_message.Message):
-    __slots__ = ("name", "description", "alphabet", "sources", "eq_cost", "budget", "policy", "ranked", "states", "id", "limits", "opens", "closes")
+    __slots__ = ("name", "description", "alphabet", "sources", "eq_cost", "budget", "policy", "ranked", "states", "id", "limits", "opens", "closes", "credit")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     ALPHABET_FIELD_NUMBER: _ClassVar[int]
@@ -136,6 +138,7 @@ class Target(_message.Message):
     LIMITS_FIELD_NUMBER: _ClassVar[int]
     OPENS_FIELD_NUMBER: _ClassVar[int]
     CLOSES_FIELD_NUMBER: _ClassVar[int]
+    CREDIT_FIELD_NUMBER: _ClassVar[int]
     name: str
     description: str
     alphabet: Alphabet
@@ -149,7 +152,8 @@ class Target(_message.Message):
     limits: Limits
     opens: int
     closes: int
-    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., alphabet: _Optional[_Union[Alphabet, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[Source, str]]] = ..., eq_cost: _Optional[int] = ..., budget: _Optional[int] = ..., policy: _Optional[_Union[Policy, str]] = ..., ranked: bool = ..., states: _Optional[int] = ..., id: _Optional[str] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., opens: _Optional[int] = ..., closes: _Optional[int] = ...) -> None: ...
+    credit: bool
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., alphabet: _Optional[_Union[Alphabet, _Mapping]] = ..., sources: _Optional[_Iterable[_Union[Source, str]]] = ..., eq_cost: _Optional[int] = ..., budget: _Optional[int] = ..., policy: _Optional[_Union[Policy, str]] = ..., ranked: bool = ..., states: _Optional[int] = ..., id: _Optional[str] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., opens: _Optional[int] = ..., closes: _Optional[int] = ..., credit: bool = ...) -> None: ...
 
 class Limits(_message.Message):
     __slots__ = ("request_bytes", "batch_trees", "batch_work", "hypotheses", "hypothesis_states", "hypothesis_transitions", "page_trees")
@@ -186,16 +190,18 @@ class Counts(_message.Message):
     def __init__(self, mq: _Optional[int] = ..., mq_nodes: _Optional[int] = ..., eq: _Optional[int] = ..., samples: _Optional[int] = ..., requests: _Optional[int] = ..., cost: _Optional[int] = ...) -> None: ...
 
 class Run(_message.Message):
-    __slots__ = ("id", "target", "status", "counts")
+    __slots__ = ("id", "target", "status", "counts", "credit")
     ID_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     COUNTS_FIELD_NUMBER: _ClassVar[int]
+    CREDIT_FIELD_NUMBER: _ClassVar[int]
     id: str
     target: str
     status: RunStatus
     counts: Counts
-    def __init__(self, id: _Optional[str] = ..., target: _Optional[str] = ..., status: _Optional[_Union[RunStatus, str]] = ..., counts: _Optional[_Union[Counts, _Mapping]] = ...) -> None: ...
+    credit: float
+    def __init__(self, id: _Optional[str] = ..., target: _Optional[str] = ..., status: _Optional[_Union[RunStatus, str]] = ..., counts: _Optional[_Union[Counts, _Mapping]] = ..., credit: _Optional[float] = ...) -> None: ...
 
 class ListTargetsRequest(_message.Message):
     __slots__ = ()
@@ -208,14 +214,16 @@ class ListTargetsResponse(_message.Message):
     def __init__(self, targets: _Optional[_Iterable[_Union[Target, _Mapping]]] = ...) -> None: ...
 
 class StartRunRequest(_message.Message):
-    __slots__ = ("target", "key", "ranked")
+    __slots__ = ("target", "key", "ranked", "learner")
     TARGET_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
     RANKED_FIELD_NUMBER: _ClassVar[int]
+    LEARNER_FIELD_NUMBER: _ClassVar[int]
     target: str
     key: str
     ranked: bool
-    def __init__(self, target: _Optional[str] = ..., key: _Optional[str] = ..., ranked: bool = ...) -> None: ...
+    learner: str
+    def __init__(self, target: _Optional[str] = ..., key: _Optional[str] = ..., ranked: bool = ..., learner: _Optional[str] = ...) -> None: ...
 
 class StartRunResponse(_message.Message):
     __slots__ = ("run", "target")
@@ -313,17 +321,23 @@ class WorkLimit(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
+class NotCompared(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
 class Verdict(_message.Message):
-    __slots__ = ("equivalent", "counterexample", "work_limit", "digest")
+    __slots__ = ("equivalent", "counterexample", "work_limit", "not_compared", "digest")
     EQUIVALENT_FIELD_NUMBER: _ClassVar[int]
     COUNTEREXAMPLE_FIELD_NUMBER: _ClassVar[int]
     WORK_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    NOT_COMPARED_FIELD_NUMBER: _ClassVar[int]
     DIGEST_FIELD_NUMBER: _ClassVar[int]
     equivalent: Equivalent
     counterexample: Counterexample
     work_limit: WorkLimit
+    not_compared: NotCompared
     digest: bytes
-    def __init__(self, equivalent: _Optional[_Union[Equivalent, _Mapping]] = ..., counterexample: _Optional[_Union[Counterexample, _Mapping]] = ..., work_limit: _Optional[_Union[WorkLimit, _Mapping]] = ..., digest: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, equivalent: _Optional[_Union[Equivalent, _Mapping]] = ..., counterexample: _Optional[_Union[Counterexample, _Mapping]] = ..., work_limit: _Optional[_Union[WorkLimit, _Mapping]] = ..., not_compared: _Optional[_Union[NotCompared, _Mapping]] = ..., digest: _Optional[bytes] = ...) -> None: ...
 
 class EquivalenceResponse(_message.Message):
     __slots__ = ("verdicts", "counts")
