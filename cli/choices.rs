@@ -1,4 +1,6 @@
-//! Options whose values are the protocol's enumerations.
+//! Readers of option values that several commands share.
+
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -12,4 +14,9 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     words.try_map(move |given| {
         values.iter().copied().find(|&value| word(value) == given).ok_or("no such value")
     })
+}
+
+/// Reads a time in seconds, which may have a fraction.
+pub fn seconds(text: &str) -> anyhow::Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use arboracle_client::{Connection, Teacher};
 use arboracle_proto::v1::Policy;
 use arboracle_server::{Config, Offer, Server, bundled, did_you_mean};
@@ -19,10 +19,10 @@ pub struct Terms {
     /// How counterexamples are chosen: with the fewest nodes, or by the seed and usually larger [default: smallest]
     #[arg(long, value_parser = one_of(Policy::all(), Policy::word))]
     policy: Option<Policy>,
-    /// The seed of random counterexamples [default: 0]
+    /// The seed of random counterexamples, and of tests [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The most that the run may cost
+    /// The most that the run may cost, tests included
     #[arg(long, value_name = "N")]
     budget: Option<u64>,
 }
@@ -38,12 +38,18 @@ impl Terms {
         self.seed.unwrap_or_default()
     }
 
-    /// Refuses these options where there is no embedded teacher. If `--budget` were ignored, a run could cost more
-    /// than its user allowed.
-    pub fn check_unused(self) -> anyhow::Result<()> {
-        if self.budget.is_some() || self.policy.is_some() || self.seed.is_some() {
-            bail!("--budget, --policy and --seed need the embedded teacher: a TARGET, and no --server");
-        }
+    pub fn budget(self) -> Option<u64> {
+        self.budget
+    }
+
+    /// Refuses these options where there is no embedded teacher, except the two that tests follow too. If `--budget`
+    /// were ignored, a run could cost more than its user allowed.
+    pub fn check_unused(self, uses_tests: bool) -> anyhow::Result<()> {
+        ensure!(self.policy.is_none(), "--policy needs the embedded teacher: a TARGET, and no --server");
+        ensure!(
+            uses_tests || self.budget.is_none() && self.seed.is_none(),
+            "--budget and --seed need tests, or the embedded teacher: a TARGET, and no --server"
+        );
         if self.eq_cost.is_some() {
             tracing::warn!("--eq-cost has no effect here: a remote target's own price holds");
         }

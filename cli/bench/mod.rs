@@ -19,6 +19,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tokio::sync::watch;
 
 use self::hosts::{Embedded, Family, Hosted};
+use crate::choices::seconds;
 use crate::embedded::Terms;
 use crate::output::{self, Style};
 use crate::remote::Remote;
@@ -62,7 +63,7 @@ pub struct Args {
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<u8>>,
     /// Give up a run after this time
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
     #[command(flatten)]
     style: Style,
@@ -82,10 +83,6 @@ struct Gathered {
     is_complete: bool,
 }
 
-fn parse_seconds(text: &str) -> anyhow::Result<Duration> {
-    Ok(Duration::try_from_secs_f64(text.parse()?)?)
-}
-
 impl Args {
     pub fn run(mut self) -> anyhow::Result<Exit> {
         let mut listed = BTreeSet::new();
@@ -95,7 +92,7 @@ impl Args {
         let Some(connection) = self.remote.connection()? else {
             return self.run_on(&Embedded::new(&self.targets, &self.family, self.terms)?, &baseline);
         };
-        self.terms.check_unused()?;
+        self.terms.check_unused(false)?;
         ensure!(self.family.is_empty(), "--family needs the embedded teacher: leave out --server");
         ensure!(
             !self.ranked || self.algorithm.len() == 1 && self.seeds.get() == 1,

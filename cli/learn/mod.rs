@@ -1,47 +1,78 @@
-//! `arboracle learn`.
+//! `arboracle learn`: from a teacher, a program or a sample, to an automaton and a report.
 
 mod args;
+mod learner;
+mod program;
 mod progress;
 mod summary;
+mod teacher;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use arboracle_automata::Alphabet;
 use arboracle_automata::format::{self, Format, SampleAlphabet, SampleFile};
-use arboracle_client::{
-    LearnError, Oracle, OracleError, Outcome, Report, RunOptions, Session, Sources, Teacher,
-};
+use arboracle_automata::texts::Templates;
+use arboracle_client::{Attempt, Counted, Failure, LearnError, Outcome, Report, Sources};
 
-pub use self::args::{Args, algorithm_parser};
+pub use self::args::Args;
+pub use self::learner::algorithm_parser;
 use self::progress::Progress;
+use self::summary::Summary;
 use crate::save::Destination;
-use crate::{Exit, embedded, interrupt, output};
+use crate::{Exit, interrupt, output};
+
+/// What a run learns from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Teacher,
+    Program,
+    Sample,
+}
+
+/// How a run ended.
+struct Learned {
+    report: Report,
+    /// What stopped the run, if it failed.
+    error: Option<LearnError>,
+    /// With tests: how many in a row agreed with the automaton.
+    streak: Option<u64>,
+    /// The templates for the automaton's alphabet, if the user gave any.
+    templates: Option<Templates>,
+    /// What the user can do next.
+    advice: Option<String>,
+}
 
 impl Args {
     // The learner and the embedded teacher take turns, so one thread is faster than waking a second for each query.
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<Exit> {
-        self.learner.check(self.target.is_some())?;
-        let out = self.destination()?;
-        let report = match (&self.target, self.remote.connection()?) {
-            (None, _) => self.learn_from_file(out.as_ref()).await?,
-            (Some(target), Some(connection)) => {
-                self.terms.check_unused()?;
-                self.learn_remotely(Teacher::new(&connection)?, target, out.as_ref()).await?
-            }
-            (Some(target), None) => {
-                ensure!(self.run.is_none(), "--run needs --server: the embedded teacher keeps no runs");
-                let offer = self.terms.apply(embedded::offer(target)?);
-                let name = offer.name.clone();
-                let (_server, teacher) = embedded::start(vec![offer]).await?;
-                self.learn(&self.start(&teacher, &name).await?, out.as_ref()).await?
-            }
+        self.learner.check(self.origin() != Origin::Sample)?;
+        let (out, templates) = (self.destination()?, self.texts.templates()?);
+        let learned = match self.origin() {
+            Origin::Teacher => self.learn_from_teacher(templates, out.as_ref()).await?,
+            Origin::Program => self.learn_from_program(templates, out.as_ref()).await?,
+            Origin::Sample => self.learn_from_sample(templates, out.as_ref()).await?,
         };
-        self.deliver(&report, out.as_ref())?;
-        Ok(Exit::negative_unless(matches!(report.outcome, Outcome::Equivalent | Outcome::Unverified)))
+        // A run that failed at once has nothing to show, and must not replace an earlier result.
+        let Report { outcome, counts, states, .. } = learned.report;
+        let has_result = learned.error.is_none() || counts.cost > 0 || states > 0;
+        let delivered = if has_result { self.deliver(&learned, out.as_ref()) } else { Ok(()) };
+        learned.advice.iter().for_each(output::note);
+        learned.error.map_or(delivered, |error| Err(error.into()))?;
+        Ok(Exit::negative_unless(matches!(
+            outcome,
+            Outcome::Equivalent | Outcome::Tested | Outcome::Unverified
+        )))
+    }
+
+    fn origin(&self) -> Origin {
+        match self.target {
+            Some(_) => Origin::Teacher,
+            None if self.program.command.is_empty() => Origin::Sample,
+            None => Origin::Program,
+        }
     }
 
     /// Where the automaton goes, if anywhere.
@@ -55,72 +86,53 @@ impl Args {
             input.canonicalize().is_ok_and(|input| out.canonicalize().is_ok_and(|out| out == input))
         };
         ensure!(!inputs.into_iter().flatten().any(is_out), "--out would replace the input {}", out.display());
+        let cache = self.program.cache.as_deref();
+        ensure!(!cache.is_some_and(|cache| cache == out || is_out(cache)), "--out would replace the cache");
         Destination::new(out, None).map(Some)
     }
 
-    async fn start(&self, teacher: &Teacher, target: &str) -> anyhow::Result<Arc<Session>> {
-        let options = RunOptions { key: self.run.clone(), ranked: self.ranked, in_flight: self.in_flight };
-        Ok(Arc::new(teacher.clone().learner(self.learner.algorithm.name()).start(target, options).await?))
-    }
-
-    async fn learn_remotely(
+    async fn learn_from_sample(
         &self,
-        mut teacher: Teacher,
-        target: &str,
+        templates: Option<Templates>,
         out: Option<&Destination>,
-    ) -> anyhow::Result<Report> {
-        if let Some(seconds) = self.patience {
-            teacher = teacher.patience(Duration::from_secs(seconds.into()));
-        }
-        let session = self.start(&teacher, target).await.inspect_err(|_| {
-            if Path::new(target).is_file() {
-                output::note("To learn a file, leave out --server and unset ARBORACLE_SERVER.");
-            }
-        })?;
-        let result = self.learn(&session, out).await;
-        let is_resumable = match &result {
-            Ok(report) => report.outcome == Outcome::Interrupted,
-            Err(error) => {
-                matches!(error.downcast_ref(), Some(LearnError::Oracle(OracleError::Unreachable { .. })))
-            }
-        };
-        if is_resumable {
-            let key = if self.run.is_some() || session.target().ranked {
-                String::new()
-            } else {
-                format!(" with --run {}", session.key())
-            };
-            output::note(format!("To resume the run without paying twice, repeat the command{key}."));
-        }
-        result
-    }
-
-    async fn learn(&self, session: &Arc<Session>, out: Option<&Destination>) -> anyhow::Result<Report> {
-        check(out, session.alphabet())?;
-        let mut available = Sources::allowed_by(session.target());
-        let file = self.read_sample(SampleAlphabet::Fixed(session.alphabet()))?;
-        if file.is_some() {
-            (available.positive, available.negative) = (true, true);
-        }
-        let mut attempt = self.learner.attempt(available, self.style);
-        attempt.settings.sample = file.map(|file| file.sample);
-        let progress = Progress::start(Some(session.clone()), !self.learner.trace)?;
-        Ok(attempt.run(session, |hypothesis| progress.show(hypothesis), interrupt::first()?).await?)
-    }
-
-    async fn learn_from_file(&self, out: Option<&Destination>) -> anyhow::Result<Report> {
-        self.terms.check_unused()?;
-        let SampleFile { alphabet, sample, .. } =
-            self.read_sample(SampleAlphabet::Own)?.context("no TARGET")?;
+    ) -> anyhow::Result<Learned> {
+        self.terms.check_unused(false)?;
+        let alphabet =
+            templates.as_ref().map_or(SampleAlphabet::Own, |given| SampleAlphabet::Fixed(given.alphabet()));
+        let SampleFile { alphabet, sample, .. } = self.read_sample(alphabet)?.context("no TARGET")?;
         check(out, &alphabet)?;
-        let available = Sources { mq: false, eq: false, positive: true, negative: true };
-        let mut attempt = self.learner.attempt(available, self.style);
+        let mut attempt = self.attempt(Sources { mq: false, eq: false, positive: true, negative: true })?;
         attempt.settings.sample = Some(sample);
         let name = self.learner.sample.as_deref().map(format::file_name).unwrap_or_default();
-        let progress = Progress::start(None, !self.learner.trace)?;
-        Ok(attempt
-            .run_without_teacher(&name, alphabet, |hypothesis| progress.show(hypothesis), interrupt::first()?)
-            .await?)
+        let progress = Progress::start(!self.learner.trace, String::new)?;
+        let watch = |hypothesis: &_| progress.show(hypothesis);
+        let report = attempt.run_without_teacher(&name, alphabet, watch, interrupt::first()?).await?;
+        Ok(Learned { report, error: None, streak: None, templates, advice: None })
+    }
+
+    /// Runs an attempt on a teacher or a program, with the user's examples and a progress bar.
+    async fn learn_from_oracle(
+        &self,
+        mut attempt: Attempt,
+        name: &str,
+        oracle: &Arc<impl Counted + Send + 'static>,
+        budget: Option<u64>,
+    ) -> anyhow::Result<Learned> {
+        attempt.settings.sample =
+            self.read_sample(SampleAlphabet::Fixed(oracle.alphabet()))?.map(|file| file.sample);
+        let tests = attempt.settings.tests.as_ref().map(|tests| tests.progress.clone());
+        let status = {
+            let (oracle, tests) = (oracle.clone(), tests.clone());
+            move || progress::charges(oracle.counts(), tests.as_ref(), budget)
+        };
+        let progress = Progress::start(!self.learner.trace, status)?;
+        let watch = |hypothesis: &_| progress.show(hypothesis);
+        let (report, error) = match attempt.run_on(name, &**oracle, watch, interrupt::first()?).await {
+            Ok(report) => (report, None),
+            Err(Failure { error, report }) => (*report, Some(error)),
+        };
+        let streak = tests.map(|tests| tests.since_change());
+        Ok(Learned { report, error, streak, templates: None, advice: None })
     }
 
     fn read_sample(&self, alphabet: SampleAlphabet<'_>) -> anyhow::Result<Option<SampleFile>> {
@@ -131,12 +143,14 @@ impl Args {
     }
 
     /// Writes the automaton and prints the report. If writing fails, the automaton goes to standard error.
-    fn deliver(&self, report: &Report, out: Option<&Destination>) -> anyhow::Result<()> {
-        let written = out.map_or(Ok(()), |out| out.write(&report.automaton));
+    fn deliver(&self, learned: &Learned, out: Option<&Destination>) -> anyhow::Result<()> {
+        let automaton = &learned.report.automaton;
+        let written = out.map_or(Ok(()), |out| out.write(automaton));
         if written.is_err() {
-            output::note(format::write_automaton(&report.automaton, Format::Fta)?);
+            output::note(format::write_automaton(automaton, Format::Fta)?);
         }
-        self.style.print(report, || summary::summary(report, self.target.is_some()))?;
+        let summary = Summary::new(learned, self.origin());
+        self.style.print(&summary, || summary.text())?;
         written
     }
 }

@@ -3,28 +3,8 @@
 use std::fs;
 
 use serde_json::json;
-use tempfile::TempDir;
 
-use crate::support::{Ran, arboracle, run, run_with_input};
-
-/// A folder with some files, in which commands run.
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
-        folder
-    }
-
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), content).unwrap();
-    }
-
-    fn run(&self, arguments: &str) -> Ran {
-        run(arboracle(arguments).current_dir(self.0.path()))
-    }
-}
+use crate::support::{Folder, Ran, arboracle, run, run_with_input};
 
 const ODD: &str =
     "Ops a:0 g:1 unused:2\nFinal States o\nTransitions\na -> e\ng(e) -> o\ng(o) -> e\ng(o) -> dead\n";
@@ -89,8 +69,8 @@ fn convert_keeps_the_language_and_spares_a_file_on_failure() {
     folder.run("convert broken.fta kept.timbuk").fails_with("broken.fta:1:5");
     folder.run("convert odd a.txt").fails_with("must end in");
     folder.run("convert odd absent/a.fta").fails_with("cannot write absent/a.fta");
-    assert_eq!(fs::read_to_string(folder.0.path().join("kept.timbuk")).unwrap(), "precious");
-    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 7);
+    assert_eq!(folder.read("kept.timbuk"), "precious");
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 7);
 }
 
 #[test]

@@ -2,11 +2,13 @@
 
 mod bench;
 mod counts;
+mod endings;
 mod files;
 mod host;
 mod learn;
 mod manual;
 mod meddler;
+mod programs;
 mod remote;
 mod session;
 mod support;

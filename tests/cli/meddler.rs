@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use arboracle_proto::v1::teacher_client::TeacherClient;
 use arboracle_proto::v1::teacher_server::{Teacher, TeacherServer};
-use arboracle_proto::v1::verdict::Result::Counterexample;
+use arboracle_proto::v1::verdict::Result::{Counterexample, Equivalent, WorkLimit};
 use arboracle_proto::{Reason, v1};
 use arboracle_server::{Config, Offer, Server, bundled};
 use tokio::runtime::Runtime;
@@ -24,6 +24,10 @@ pub enum Mischief {
     Forgets,
     /// Never passes on the query with this number.
     Stalls(u64),
+    /// Says that the deadline has passed, at the query with this number.
+    Closes(u64),
+    /// Reports its work limit instead of confirming the right hypothesis.
+    GivesUp,
     FlipsCounterexamples,
     RepeatsCounterexample,
     FlipsMembership,
@@ -103,6 +107,9 @@ impl Meddler {
             self.stalled.notify_one();
             std::future::pending::<()>().await;
         }
+        if self.mischief == Mischief::Closes(number) {
+            return Err(Reason::TargetClosed.status("the target has closed"));
+        }
         let reply = call.await?.into_inner();
         if self.mischief == Mischief::LosesReplies && number.is_multiple_of(3) {
             return Err(Status::unavailable("lost"));
@@ -156,6 +163,7 @@ impl Teacher for Meddler {
         match (self.mischief, &mut reply.verdicts[0].result) {
             (Mischief::FlipsCounterexamples, Some(Counterexample(example))) => example.member ^= true,
             (Mischief::RepeatsCounterexample, result) => result.clone_from(&first[0].result),
+            (Mischief::GivesUp, Some(result @ Equivalent(_))) => *result = WorkLimit(v1::WorkLimit {}),
             _ => {}
         }
         Ok(reply.into())

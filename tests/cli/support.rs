@@ -1,9 +1,12 @@
 //! Running the binary.
 
+use std::fs;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
+use tempfile::TempDir;
 
 /// The binary with these blank-separated arguments, and without the user's `ARBORACLE_` variables.
 pub fn arboracle(arguments: &str) -> Command {
@@ -65,5 +68,38 @@ impl Ran {
     #[track_caller]
     pub fn fails_with(self, cause: &str) {
         assert!(self.code == Some(2) && self.stderr.contains(cause), "expected {cause:?} in {self:#?}");
+    }
+}
+
+/// A folder with some files, in which commands run.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = arboracle(arguments);
+        command.current_dir(self.0.path());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        run(&mut self.command(arguments))
     }
 }

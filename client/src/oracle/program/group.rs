@@ -8,7 +8,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 use std::sync::Arc;
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 use tokio::process::{Child, Command};
 
 /// Remembers the last line of its input, and kills the group with that number when the input ends.
@@ -57,8 +57,10 @@ impl Drop for Watchdog {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        // This fails if the group is empty already.
-        let _ = kill_process_group(self.leader, Signal::KILL);
+        // The kill fails if the group is empty already. The wait leaves the leader's status for its `Child` to collect.
+        if kill_process_group(self.leader, Signal::KILL).is_ok() {
+            let _ = waitid(WaitId::Pid(self.leader), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT);
+        }
         // The system may now give the number to another group, so the helper must forget it.
         let _ = (&*self.watchdog).write_all(b"\n");
     }

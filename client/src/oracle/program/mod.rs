@@ -25,7 +25,7 @@ use futures::future::try_join_all;
 use self::answers::{Answer, Answers, hash};
 pub use self::error::{Fault, ProgramError};
 use self::worker::Worker;
-use crate::{Counted, Counts, Oracle, OracleError};
+use crate::{Counted, Counts, Oracle, OracleError, Sources};
 
 /// Which program to run, and how.
 #[derive(Clone, Debug)]
@@ -45,8 +45,6 @@ pub struct ProgramOptions {
     pub timeout: Duration,
     /// A file that keeps the answers for later runs.
     pub cache: Option<PathBuf>,
-    /// The most distinct texts that may be asked.
-    pub budget: Option<u64>,
 }
 
 impl ProgramOptions {
@@ -62,7 +60,6 @@ impl ProgramOptions {
             jobs: NonZero::<usize>::MIN,
             timeout: Duration::from_secs(10),
             cache: None,
-            budget: None,
         }
     }
 }
@@ -97,12 +94,8 @@ impl Program {
         let workers =
             (0..options.jobs.get()).map(|_| Worker::new(&options)).collect::<Result<Vec<_>, _>>()?;
         let answers = Answers::load(&executable, &options)?;
-        let program = Self {
-            templates,
-            budget: options.budget.unwrap_or(u64::MAX).into(),
-            workers: workers.into(),
-            answers: answers.into(),
-        };
+        let program =
+            Self { templates, budget: u64::MAX.into(), workers: workers.into(), answers: answers.into() };
         match (program.recheck().await, options.cache) {
             (Err(error @ ProgramError::ChangedAnswer { .. }), Some(path)) => {
                 Err(ProgramError::stale(&path, error))
@@ -126,7 +119,7 @@ impl Program {
         .map(drop)
     }
 
-    /// The end of what the program wrote to standard error about its latest text. It tells why a program that was
+    /// The end of what the program wrote to standard error. It tells why a program that was
     /// called wrongly rejects everything.
     pub async fn last_message(&self) -> String {
         self.workers.lock().await[0].last_message()
@@ -146,7 +139,8 @@ impl Program {
         while let Some(&query) = open.next() {
             // Texts are written again here, so that a batch never holds all of them at once.
             let text = self.templates.text(forest, query)?;
-            let (hash, nodes) = (hash(&text), self.nodes(forest, query));
+            let size = forest.context_size(query.context) + forest.size(query.tree);
+            let (hash, nodes) = (hash(&text), size - self.alphabet().hidden_nodes() as u64);
             if !self.answers().pay_if_stored(hash, nodes) {
                 let answer = Answer { accepted: worker.ask(&text).await?, text };
                 let spot_checks = self.answers().record(hash, nodes, answer)?;
@@ -156,13 +150,6 @@ impl Program {
             }
         }
         Ok(())
-    }
-
-    fn nodes(&self, forest: &Forest, Query { context, tree }: Query) -> u64 {
-        let frames = forest.frames(context);
-        let around =
-            frames.map(|frame| 1 + frame.siblings.iter().map(|&tree| forest.size(tree)).sum::<u64>());
-        around.sum::<u64>() + forest.size(tree) - self.alphabet().hidden_nodes() as u64
     }
 }
 
@@ -197,6 +184,11 @@ impl Counted for Program {
 
     fn limit(&self, budget: u64) {
         self.budget.fetch_min(budget, Ordering::Relaxed);
+    }
+
+    fn check_sources(&self, wanted: Sources) -> Result<(), OracleError> {
+        let refusal = "a program answers no equivalence queries; tests can take their place";
+        if wanted.eq { Err(OracleError::Forbidden(refusal.into())) } else { Ok(()) }
     }
 
     /// Nobody can judge the result, but the answers that it rests on must still hold.

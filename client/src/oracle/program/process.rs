@@ -52,7 +52,6 @@ impl Process {
 
     /// Whether the program accepts the text.
     pub async fn ask(&mut self, text: &str, timeout: Duration) -> Result<bool, Fault> {
-        self.stderr.tail.clear();
         let is_first_line = self.input == Input::Lines && !std::mem::replace(&mut self.has_answered, true);
         let answer = async {
             match self.input {
@@ -73,7 +72,7 @@ impl Process {
         }
     }
 
-    /// What the program has written to standard error about its latest text, as far as that has been read.
+    /// The end of what the program has written to standard error, as far as that has been read.
     pub fn message(&self) -> String {
         self.stderr.text()
     }

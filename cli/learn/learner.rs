@@ -1,0 +1,150 @@
+//! The options that choose a learner and its sources, and the attempt that they describe.
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use arboracle_client::{Algorithm, Attempt, Method, Order, Sources, Tests, Trace};
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::Args;
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Learner")]
+pub struct Learner {
+    /// The learner
+    #[arg(long, default_value = Algorithm::default().name(), value_parser = algorithm_parser())]
+    pub algorithm: Algorithm,
+    /// The sources to learn from [default: all that the target allows, and tests if that is only mq; with mq and
+    /// eq, no sample is fetched]
+    #[arg(long = "use", value_name = "SOURCES", value_delimiter = ',', ignore_case = true)]
+    sources: Vec<Source>,
+    /// Labelled terms, or an Abbadingo or StaMinA file, to use instead of the teacher's sample
+    #[arg(long, value_name = "FILE")]
+    pub sample: Option<PathBuf>,
+    /// Stop once this many new tests in a row agree with the hypothesis [default: it grows with the hypothesis]
+    #[arg(long, value_name = "N")]
+    tests: Option<u64>,
+    /// Stop with the best hypothesis so far if it needs more states [default: 200 for a program, else no limit]
+    #[arg(long, value_name = "N")]
+    max_states: Option<usize>,
+    /// How genmulti-table uses a counterexample [default: minimize]
+    #[arg(long, value_name = "METHOD")]
+    counterexamples: Option<Counterexamples>,
+    /// The order of merges when learning without mq [default: report]
+    #[arg(long, value_name = "ORDER")]
+    merge: Option<Merge>,
+    /// Show each step and the table. With --json they go to standard error
+    #[arg(long)]
+    pub trace: bool,
+}
+
+pub fn algorithm_parser() -> impl TypedValueParser<Value = Algorithm> {
+    let named = |name: String| Algorithm::ALL.iter().copied().find(|algorithm| algorithm.name() == name);
+    PossibleValuesParser::new(Algorithm::ALL.iter().map(|algorithm| algorithm.name()))
+        .try_map(move |name| named(name).ok_or("unknown algorithm"))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Source {
+    /// Membership queries
+    Mq,
+    /// Equivalence queries, which are asked only beside mq
+    Eq,
+    /// Membership queries that test the hypothesis, in place of eq
+    Tests,
+    /// A sample of members
+    Positive,
+    /// A sample of non-members
+    Negative,
+    /// Nothing at all
+    None,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Counterexamples {
+    /// Its subtrees become rows: method (a) of report 10-1
+    Subtrees,
+    /// All its contexts become columns: (b1)
+    Contexts,
+    /// Its contexts outside BLUE subtrees become columns: (b2)
+    OuterContexts,
+    /// MINIMIZE finds one column: (c)
+    Minimize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Merge {
+    /// The order of report 10-1, which finds the target from a characteristic sample
+    Report,
+    /// The merge that most labels support (EDSM), which does better on sparse samples
+    Evidence,
+}
+
+impl Learner {
+    /// Refuses options that would have no effect.
+    pub fn check(&self, has_oracle: bool) -> anyhow::Result<()> {
+        let [mq, eq, tests] =
+            [Source::Mq, Source::Eq, Source::Tests].map(|source| self.sources.contains(&source));
+        ensure!(!tests || mq && !eq, "tests are membership queries in place of eq: give --use mq,tests");
+        ensure!(
+            has_oracle || !(mq || eq),
+            "queries need a teacher: name a TARGET or a PROGRAM, or leave mq and eq out of --use"
+        );
+        ensure!(
+            self.counterexamples.is_none() || self.algorithm == Algorithm::GenmultiTable,
+            "--counterexamples is for --algorithm genmulti-table"
+        );
+        let may_ask = if self.sources.is_empty() { has_oracle } else { mq };
+        ensure!(
+            self.merge.is_none() || !may_ask,
+            "--merge is for learning without queries: add --use positive,negative"
+        );
+        Ok(())
+    }
+}
+
+impl Args {
+    /// The attempt, without its sample. Without `--use`, it uses what is `available` and the user's sample.
+    pub(super) fn attempt(&self, available: Sources) -> anyhow::Result<Attempt> {
+        let learner = &self.learner;
+        let mut attempt = Attempt { algorithm: learner.algorithm, ..Attempt::default() };
+        let settings = &mut attempt.settings;
+        let [mq, eq, mut tests, positive, negative] =
+            [Source::Mq, Source::Eq, Source::Tests, Source::Positive, Source::Negative]
+                .map(|source| learner.sources.contains(&source));
+        settings.sources = Sources { mq, eq, positive, negative };
+        if learner.sources.is_empty() {
+            tests = available == Sources { mq: true, eq: false, positive: false, negative: false };
+            settings.sources = available;
+        }
+        if learner.sample.is_some() && (learner.sources.is_empty() || tests && !positive && !negative) {
+            (settings.sources.positive, settings.sources.negative) = (true, true);
+        }
+        ensure!(tests || learner.tests.is_none(), "--tests is for learning by tests: add --use mq,tests");
+        settings.tests = tests.then(|| Tests {
+            seed: self.terms.seed(),
+            streak: learner.tests,
+            budget: self.terms.budget(),
+            ..Tests::default()
+        });
+        settings.max_states = learner.max_states;
+        settings.full_table = learner.counterexamples.map(|method| match method {
+            Counterexamples::Subtrees => Method::Subtrees,
+            Counterexamples::Contexts => Method::Contexts,
+            Counterexamples::OuterContexts => Method::OuterContexts,
+            Counterexamples::Minimize => Method::Minimize,
+        });
+        if learner.merge == Some(Merge::Evidence) {
+            settings.merge = Order::Evidence;
+        }
+        if learner.trace {
+            // A write error is ignored here, since printing the result will meet and report the same one.
+            let json = self.style.json;
+            settings.trace =
+                Trace::to(move |step| if json { output::note(step) } else { drop(output::line(step)) });
+        }
+        Ok(attempt)
+    }
+}
