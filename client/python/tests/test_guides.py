@@ -23,7 +23,8 @@ def blocks(page: str, language: str) -> list[str]:
 
 def follow(guide: str, folder: Path) -> str:
     """Runs a guide's commands in a shell, and gives their output. Its server gets a free port."""
-    (folder / "client").symlink_to(REPOSITORY / "client")
+    for name in ["client", "examples"]:
+        (folder / name).symlink_to(REPOSITORY / name)
     path = os.pathsep.join([str(BINARY.parent), str(Path(sys.executable).parent), ENVIRONMENT["PATH"]])
     environment = {**ENVIRONMENT, "PATH": path, "ARBORACLE_LISTEN": "127.0.0.1:0"}
     commands = blocks(f"guides/{guide}", "sh")
@@ -59,6 +60,15 @@ def test_excerpts_come_from_the_example_that_is_tested() -> None:
     code = " ".join(example.read_text(encoding="utf-8").split())
     for block in blocks("guides/own-learner.md", "python"):
         assert " ".join(block.split()) in code
+
+
+def test_learning_a_program(tmp_path: Path) -> None:
+    output = follow("learn-a-program.md", tmp_path)
+    for shown in blocks("guides/learn-a-program.md", "text"):
+        assert shown in output
+    for language, file in [("toml", "shell.toml"), ("python", "is_float.py")]:
+        [shown] = blocks("guides/learn-a-program.md", language)
+        assert shown in (REPOSITORY / "examples" / file).read_text(encoding="utf-8")
 
 
 def test_hosting_a_course(tmp_path: Path) -> None:
