@@ -5,6 +5,7 @@ mod heap;
 mod index;
 mod interner;
 mod partition;
+mod tuples;
 
 pub use interner::Interner;
-pub(crate) use {groups::Groups, heap::Heap, partition::Partition};
+pub(crate) use {groups::Groups, heap::Heap, partition::Partition, tuples::for_each_tuple};

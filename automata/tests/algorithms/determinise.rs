@@ -62,3 +62,21 @@ fn an_explosion_is_refused() {
     assert_eq!(from_the_end(10).determinise().unwrap().minimise().state_count(), 1024);
     assert!(from_the_end(40).determinise().unwrap_err().to_string().contains("500000 states"));
 }
+
+#[test]
+fn many_subsets_are_no_obstacle_if_few_differ() {
+    // The subset of a word tells which of its last 40 letters are `a`, but every word is accepted.
+    let mut nfta = from_the_end(40);
+    nfta.set_accepting(State(0), true);
+    assert_eq!(nfta.determinise().unwrap().minimise().state_count(), 1);
+
+    // Here only the last four letters matter.
+    let mut nfta = from_the_end(40);
+    nfta.set_accepting(State(4), true);
+    (5..=40).for_each(|state| nfta.set_accepting(State(state), false));
+    nfta.add_rule(Symbol(2), &[State(40)], State(0));
+    assert_identical(
+        &nfta.determinise().unwrap().minimise(),
+        &from_the_end(4).determinise().unwrap().minimise(),
+    );
+}
