@@ -1,11 +1,9 @@
 //! The teacher inside the process, and the targets that it can be given.
 
-use std::path::Path;
-
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use arboracle_client::{Connection, Teacher};
 use arboracle_proto::v1::Policy;
-use arboracle_server::{Config, Offer, Server, bundled, did_you_mean};
+use arboracle_server::{Config, Offer, Server};
 
 use crate::choices::one_of;
 
@@ -55,20 +53,6 @@ impl Terms {
         }
         Ok(())
     }
-}
-
-/// The file with this name, where `-` is standard input, or else the bundled target with it.
-pub fn offer(path: impl AsRef<Path>) -> anyhow::Result<Offer> {
-    let (path, target) = (path.as_ref(), path.as_ref().to_string_lossy());
-    if let Some(offer) = bundled::offer(&target).filter(|_| !path.is_file()) {
-        return Ok(offer);
-    }
-    if target == "-" || path.exists() || target.contains(['.', '/', '\\']) {
-        return Ok(Offer::from_file(path)?);
-    }
-    let hint = did_you_mean(&target.to_lowercase(), bundled::names());
-    let hint = hint.as_deref().unwrap_or("`arboracle targets` lists the bundled ones");
-    bail!("there is no bundled target or file `{target}`; {hint}")
 }
 
 /// Starts a teacher on loopback, on the current runtime. It serves until the [`Server`] is dropped.

@@ -23,10 +23,10 @@ pub struct Args {
     /// The same seed and size give the same automaton
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// The file to write (.fta, .timbuk, .dot or .json), or - for standard output
+    /// The file to write (.fta, .timbuk, .dot, .json, .y or .tag), or - for standard output
     #[arg(long, value_name = "FILE", default_value = "-")]
     out: PathBuf,
-    /// The format to write, whatever the extension: fta, timbuk, dot or json
+    /// The format to write, whatever the extension: fta, timbuk, dot, json, y or tag
     #[arg(long, value_parser = parse_format)]
     format: Option<Format>,
     /// The same as --format json

@@ -20,7 +20,9 @@ pub struct Destination {
 
 /// Reads the value of a `--format` option.
 pub fn parse_format(name: &str) -> Result<Format, String> {
-    Format::from_name(name).ok_or_else(|| format!("the formats are {}", format_list("", "and")))
+    Format::from_name(name)
+        .filter(|format| format.is_written())
+        .ok_or_else(|| format!("the formats are {}", format_list("", "and")))
 }
 
 /// The names of all formats as prose, each with a prefix.
@@ -33,7 +35,9 @@ fn format_list(prefix: &str, conjunction: &str) -> String {
 impl Destination {
     /// Without a `format` the extension decides, and standard output gets `.fta`.
     pub fn new(path: &Path, format: Option<Format>) -> anyhow::Result<Self> {
-        let format = format.or(Format::from_path(path)).or((path == "-").then_some(Format::Fta));
+        let format = format
+            .or(Format::from_path(path).filter(|format| format.is_written()))
+            .or((path == "-").then_some(Format::Fta));
         let unknown = || format!("{}: the name must end in {}", path.display(), format_list(".", "or"));
         Ok(Self { path: path.to_owned(), format: format.with_context(unknown)? })
     }
@@ -53,11 +57,24 @@ impl Destination {
     }
 
     pub fn write(&self, dfta: &Dfta) -> anyhow::Result<()> {
-        let text = format::write_automaton(dfta, self.format).with_context(|| self.failure())?;
+        self.write_with_names(dfta, &[])
+    }
+
+    /// Writes an automaton with these names for its states.
+    pub fn write_with_names(&self, dfta: &Dfta, names: &[Option<String>]) -> anyhow::Result<()> {
+        self.write_text(
+            &format::write_with_names(dfta, names, self.format).with_context(|| self.failure())?,
+        )?;
+        format::caveat(dfta.alphabet(), self.format)
+            .inspect(|caveat| output::note(format!("warning: {caveat}")));
+        Ok(())
+    }
+
+    pub fn write_text(&self, text: &str) -> anyhow::Result<()> {
         if self.is_stdout() {
             output::text(text)
         } else {
-            Opened::new(&self.path).and_then(|opened| opened.write(&text)).with_context(|| self.failure())
+            Opened::new(&self.path).and_then(|opened| opened.write(text)).with_context(|| self.failure())
         }
     }
 

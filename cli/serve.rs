@@ -34,7 +34,7 @@ pub struct Args {
     /// Keep the ledger in PostgreSQL, which several servers may share: postgres://USER:PASSWORD@HOST/NAME
     #[arg(long, env = "ARBORACLE_DATABASE", value_name = "URL", hide_env_values = true)]
     database: Option<String>,
-    /// Host each .fta, .timbuk, .dot and .json file in this folder for practice
+    /// Host each file of an automaton or a grammar in this folder for practice
     #[arg(long, env = "ARBORACLE_TARGETS", value_name = "DIR")]
     targets: Option<PathBuf>,
     /// Do not add the bundled targets

@@ -41,6 +41,8 @@ mod tree;
 
 mod automaton;
 
+mod grammar;
+
 pub mod format;
 mod target;
 

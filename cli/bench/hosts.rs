@@ -11,6 +11,7 @@ use arboracle_server::{Offer, bundled};
 use clap::{Args, FromArgMatches};
 
 use crate::embedded::{self, Terms};
+use crate::files::Reading;
 use crate::generate::{self, Size};
 
 /// Generated targets of one size. Their name is the value of `--family`.
@@ -49,10 +50,10 @@ impl<'a> Embedded<'a> {
         for target in targets {
             if Path::new(target).is_dir() {
                 let found = Offer::from_folder(Path::new(target))?;
-                ensure!(!found.is_empty(), "{target} has no .fta, .timbuk, .dot or .json file");
+                ensure!(!found.is_empty(), "{target} has no file with the extension of an automaton");
                 offers.extend(found);
             } else {
-                offers.push(embedded::offer(target)?);
+                offers.push(Reading::default().offer(target)?);
             }
         }
         Ok(Self { offers, families, terms })

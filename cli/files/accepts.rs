@@ -4,33 +4,39 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use arboracle_automata::format::{self, SampleAlphabet, SampleFile};
-use arboracle_automata::{Dfta, Forest, Tree};
+use arboracle_automata::{Dfta, Forest, Tree, yields};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{ensure_one_stdin, load, term_text};
+use super::{Reading, ensure_one_stdin, term_text};
 use crate::{Exit, output};
 
-/// Decide whether an automaton accepts a term, or score it on a labelled file
+/// Decide whether an automaton accepts a term or a sentence, or score it on a labelled file
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   arboracle accepts boolean-formulas 'or(false,not(false))'
   arboracle accepts tomita-2 1,0,1,0
+  arboracle accepts english --string 'John often sleeps'
   arboracle accepts learned.fta --sample test.txt
 
 Exit status: 0 accepted or every label matched, 1 otherwise, 2 bad input.")]
 pub struct Args {
-    /// An automaton (.fta, Timbuk, DOT or JSON), a bundled target, or - for standard input
+    /// A file of an automaton or a grammar, a bundled target, or - for standard input
     file: PathBuf,
-    /// A term, a word ('' is the empty one), or - for standard input
+    /// A term, a word ('' is the empty one), with --string a sentence, or - for standard input
     #[arg(required_unless_present = "sample", conflicts_with = "sample")]
     term: Option<String>,
-    /// Labelled terms, an Abbadingo or StaMinA file, or - for standard input
+    /// Take TERM for a sentence, and show an accepted tree that has it as its yield
+    #[arg(long, conflicts_with = "sample")]
+    string: bool,
+    /// Labelled terms, an Abbadingo, StaMinA or CSV file, or - for standard input
     #[arg(long, value_name = "FILE")]
     sample: Option<PathBuf>,
     #[command(flatten)]
     style: output::Style,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Serialize)]
@@ -57,7 +63,10 @@ impl Args {
 
     fn judge(&self, term: &str) -> anyhow::Result<bool> {
         ensure_one_stdin(&self.file, term)?;
-        let (dfta, mut forest) = (load(&self.file)?, Forest::new());
+        let (dfta, mut forest) = (self.reading.automaton(&self.file)?, Forest::new());
+        if self.string && dfta.alphabet().dimension() > 1 {
+            return self.parse(&dfta, &term_text(term)?);
+        }
         let tree =
             format::parse_term(&term_text(term)?, dfta.alphabet(), &mut forest).with_context(|| {
                 if Path::new(term).is_file() {
@@ -72,9 +81,29 @@ impl Args {
         Ok(accepted)
     }
 
+    fn parse(&self, dfta: &Dfta, sentence: &str) -> anyhow::Result<bool> {
+        let (alphabet, mut forest) = (dfta.alphabet(), Forest::new());
+        let words = format::parse_sentence(sentence, alphabet).context("bad sentence")?;
+        let found = yields::parse(dfta, &words, &mut forest)?;
+        let tree = found.map(|tree| {
+            format::write_term(alphabet, &forest, tree)
+                .unwrap_or_else(|_| format::write_shared(alphabet, &forest, tree).join("\n"))
+        });
+        let derived = found
+            .filter(|_| alphabet.dimension() == 3)
+            .and_then(|tree| yields::of(alphabet, &forest, tree, 2).ok()?.brackets());
+        let verdict = if found.is_some() { "accepted" } else { "rejected" };
+        let text = || {
+            Vec::from_iter([Some(verdict), derived.as_deref(), tree.as_deref()].into_iter().flatten())
+                .join("\n")
+        };
+        self.style.print(&json!({ "accepted": found.is_some(), "tree": tree, "derived": derived }), text)?;
+        Ok(found.is_some())
+    }
+
     fn score(&self, sample: &Path) -> anyhow::Result<bool> {
         ensure_one_stdin(&self.file, sample)?;
-        let dfta = load(&self.file)?;
+        let dfta = self.reading.automaton(&self.file)?;
         let score =
             Score::new(&dfta, &format::read_sample(sample, SampleAlphabet::Extended(dfta.alphabet()))?);
         self.style.print(&score, || score.text())?;

@@ -7,7 +7,7 @@ use arboracle_automata::texts::Templates;
 use arboracle_automata::{Dfta, Forest, Tree, compare, disagreements, format, on_one_alphabet};
 use serde::Serialize;
 
-use super::{ensure_one_stdin, load, load_templates};
+use super::{Reading, ensure_one_stdin, load_templates};
 use crate::{Exit, output};
 
 /// The most nodes of a counterexample that is written as one term.
@@ -24,7 +24,7 @@ Examples:
 The alphabets may differ: an automaton rejects every tree with a symbol that it lacks.
 Exit status: 0 equivalent, 1 not equivalent, 2 bad input.")]
 pub struct Args {
-    /// An automaton (.fta, Timbuk, DOT or JSON), a bundled target, or - for standard input
+    /// A file of an automaton or a grammar, a bundled target, or - for standard input
     a: PathBuf,
     /// Another, of the same dimension
     b: PathBuf,
@@ -36,6 +36,8 @@ pub struct Args {
     templates: Option<PathBuf>,
     #[command(flatten)]
     style: output::Style,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Serialize)]
@@ -66,7 +68,7 @@ struct Difference {
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         ensure_one_stdin(&self.a, &self.b)?;
-        let (a, b) = on_one_alphabet(&load(&self.a)?, &load(&self.b)?)?;
+        let (a, b) = on_one_alphabet(&self.reading.automaton(&self.a)?, &self.reading.automaton(&self.b)?)?;
         let templates =
             self.templates.as_deref().map(|path| load_templates(path, a.alphabet())).transpose()?;
         let describe = |forest: &Forest, tree| Difference::new([&a, &b], templates.as_ref(), forest, tree);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use arboracle_automata::format;
 use serde::Serialize;
 
-use super::{Size, load};
+use super::{Reading, Size};
 use crate::{Exit, output};
 
 /// The most symbols that the text shows.
@@ -19,10 +19,12 @@ Examples:
   arboracle inspect copy --json
   cat model.dot | arboracle inspect -")]
 pub struct Args {
-    /// An automaton (.fta, Timbuk, DOT or JSON), a bundled target, or - for standard input
+    /// A file of an automaton or a grammar, a bundled target, or - for standard input
     file: PathBuf,
     #[command(flatten)]
     style: output::Style,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Serialize)]
@@ -35,7 +37,7 @@ struct Report {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let dfta = load(&self.file)?;
+        let dfta = self.reading.automaton(&self.file)?;
         let symbols = dfta.alphabet().symbols().skip(dfta.alphabet().hidden_nodes());
         let report = Report {
             size: Size::of(&dfta),

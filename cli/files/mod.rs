@@ -4,6 +4,7 @@ pub mod accepts;
 pub mod convert;
 pub mod equiv;
 pub mod inspect;
+mod reading;
 pub mod yields;
 
 use std::path::Path;
@@ -13,6 +14,8 @@ use anyhow::Context;
 use arboracle_automata::texts::Templates;
 use arboracle_automata::{Alphabet, Dfta, format};
 use serde::Serialize;
+
+pub use self::reading::Reading;
 
 /// The size of an automaton as users count it: no dead state, and no start leaf.
 #[derive(Serialize)]
@@ -33,11 +36,6 @@ impl Size {
             transitions: dfta.transition_count(),
         }
     }
-}
-
-/// The minimal automaton of a file or, if there is no such file, of the bundled target with that name.
-fn load(path: &Path) -> anyhow::Result<Dfta> {
-    Ok(crate::embedded::offer(path)?.automaton)
 }
 
 /// The templates in a file, for the symbols of an automaton.

@@ -8,7 +8,7 @@ use arboracle_automata::texts::Templates;
 use arboracle_automata::{Forest, format, yields};
 use serde_json::{Value, json};
 
-use super::{ensure_one_stdin, load, load_templates, term_text};
+use super::{Reading, ensure_one_stdin, load_templates, term_text};
 use crate::{Exit, output};
 
 /// Take the yield of a term, or list the shortest string yields of an automaton
@@ -42,6 +42,8 @@ pub struct Args {
     count: u16,
     #[command(flatten)]
     style: output::Style,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Args {
@@ -60,7 +62,7 @@ impl Args {
         let mut forest = Forest::new();
         let parsed = if let Some(file) = &self.automaton {
             ensure_one_stdin(file, term)?;
-            let alphabet = load(file)?.alphabet().clone();
+            let alphabet = self.reading.automaton(file)?.alphabet().clone();
             format::parse_term(&term_text(term)?, &alphabet, &mut forest).map(|tree| (alphabet, tree))
         } else {
             anyhow::ensure!(!Path::new(term).is_file(), "{term} is a file: list its yields with --automaton");
@@ -86,13 +88,13 @@ impl Args {
     }
 
     fn list(&self, file: &Path) -> anyhow::Result<()> {
-        let dfta = load(file)?;
+        let dfta = self.reading.automaton(file)?;
         let listing = yields::shortest(&dfta, self.count.into());
         self.print_list(json!({ "yields": listing.yields, "exact": listing.is_exact }), &listing.strings())
     }
 
     fn list_texts(&self, file: &Path, templates: &Path) -> anyhow::Result<()> {
-        let dfta = load(file)?;
+        let dfta = self.reading.automaton(file)?;
         let texts = load_templates(templates, dfta.alphabet())?.shortest(&dfta, self.count.into());
         let lines: Vec<String> = texts.accepted.iter().map(|text| format::quote(text)).collect();
         self.print_list(json!({ "texts": texts.accepted, "exact": texts.is_exact }), &lines)

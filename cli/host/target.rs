@@ -76,7 +76,7 @@ enum Action {
 
 #[derive(clap::Args)]
 struct Add {
-    /// A .fta, .timbuk, .dot or .json file, or `-` for standard input
+    /// A file of an automaton or a grammar, or `-` for standard input
     file: PathBuf,
     /// What starts a run [default: the file's name without its extension]
     #[arg(long, required_if_eq("file", "-"))]
@@ -92,6 +92,8 @@ struct Add {
     seed: u64,
     #[command(flatten)]
     terms: Terms,
+    #[command(flatten)]
+    reading: crate::files::Reading,
 }
 
 #[derive(clap::Args)]
@@ -200,7 +202,7 @@ async fn add(admin: &mut Admin, request: v1::AddTargetRequest) -> anyhow::Result
 
 impl Add {
     fn request(mut self) -> anyhow::Result<v1::AddTargetRequest> {
-        let Offer { name, description, automaton, .. } = Offer::from_file(&self.file)?;
+        let Offer { name, description, automaton, .. } = self.reading.offer(&self.file)?;
         // A file's comment tends to say what its language is.
         if !self.ranked {
             self.terms.description.get_or_insert(description);

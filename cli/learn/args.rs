@@ -27,7 +27,7 @@ pub struct Args {
     /// A target of the server or, without one, a bundled name, a file, or - for standard input
     #[arg(required_unless_present_any = ["sample", "command"])]
     pub target: Option<String>,
-    /// Write the automaton to a .fta, .timbuk, .dot or .json file instead of printing it
+    /// Write the automaton to a .fta, .timbuk, .dot, .json, .y or .tag file instead of printing it
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
     #[command(flatten)]
@@ -38,6 +38,8 @@ pub struct Args {
     pub texts: Texts,
     #[command(flatten)]
     pub program: ProgramArgs,
+    #[command(flatten)]
+    pub reading: crate::files::Reading,
     #[command(flatten)]
     pub terms: Terms,
     #[command(flatten)]

@@ -14,6 +14,11 @@ impl Dfta {
     /// States are numbered in the order of their smallest trees, and rules ordered by symbol and children, so
     /// equal languages over equal alphabets give identical results.
     pub fn minimise(&self) -> Self {
+        self.minimise_with_map().0
+    }
+
+    /// The minimal automaton and, for each state of this one, the state that it became.
+    pub(crate) fn minimise_with_map(&self) -> (Self, Vec<Option<State>>) {
         let least = LeastTrees::new(self, Measure::Nodes);
         let classes = self.classes(&least);
         let mut quotient = Self::new(self.alphabet().clone());
@@ -36,9 +41,14 @@ impl Dfta {
         for (symbol, children, destination) in rules {
             quotient.set(symbol, &children, destination);
         }
+        let map = classes.iter().map(|&class| numbers[class?]);
         // Beyond exact sizes, the order of the states may still depend on those that were merged away.
         let saturated = least.sizes.contains(&Size::HUGE);
-        if saturated && quotient.state_count() < self.state_count() { quotient.minimise() } else { quotient }
+        if saturated && quotient.state_count() < self.state_count() {
+            let (again, second_map) = quotient.minimise_with_map();
+            return (again, map.map(|state| second_map[state?.index()]).collect());
+        }
+        (quotient, map.collect())
     }
 
     /// For each state that some member passes through, a number that it shares with the equivalent states.

@@ -1,6 +1,7 @@
 //! Tree automata, and the algorithms that turn one into another.
 
 mod align;
+mod complete;
 mod determinise;
 mod dfta;
 mod disagreements;

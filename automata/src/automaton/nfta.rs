@@ -88,6 +88,29 @@ impl Nfta {
         Ok(dfta)
     }
 
+    /// For each state, whether rules lead some tree to it. Epsilon moves are not followed.
+    pub(crate) fn inhabited(&self) -> Vec<bool> {
+        let reads = self
+            .rules
+            .iter()
+            .zip(0..)
+            .flat_map(|((_, below), rule)| below.iter().map(move |c| (c.index(), rule)));
+        let (uses, mut inhabited) =
+            (Groups::new(self.accepting.len(), reads), vec![false; self.accepting.len()]);
+        let mut waiting = Vec::from_iter(self.rules.iter().map(|(_, children)| children.len()));
+        let mut ready = Vec::from_iter((0..waiting.len()).filter(|&rule| waiting[rule] == 0));
+        while let Some(rule) = ready.pop() {
+            let state = self.rules.get(rule).0.destination.index();
+            if !std::mem::replace(&mut inhabited[state], true) {
+                for &rule in &uses[state] {
+                    waiting[rule] -= 1;
+                    ready.extend((waiting[rule] == 0).then_some(rule));
+                }
+            }
+        }
+        inhabited
+    }
+
     /// For each state, whether rules and epsilon moves lead from it to an accepting one.
     pub(crate) fn useful(&self) -> Vec<bool> {
         let edges =

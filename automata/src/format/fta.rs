@@ -4,9 +4,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::draft::Draft;
-use super::term::{EMPTY_WORD, ParsedTerm, Symbols, read_dimension, skip_space, write_node, write_symbol};
-use super::text::{Result, Scanner, excerpt};
-use crate::automaton::{Dfta, State};
+use super::names::Named;
+use super::options::ReadOptions;
+use super::term::{
+    EMPTY_WORD, ParsedTerm, Symbols, read_dimension, skip_space, write_name, write_node, write_symbol,
+};
+use super::text::{FormatError, Place, Result, Scanner, excerpt};
+use crate::automaton::State;
 use crate::tree::{Alphabet, Label, Symbol};
 
 /// The state that accepts where none is declared.
@@ -28,7 +32,7 @@ struct Reader<'a> {
     accepting: Option<Vec<(Cow<'a, str>, usize)>>,
 }
 
-pub(super) fn read(scanner: Scanner<'_>) -> Result<Draft<'_>> {
+pub(super) fn read(scanner: Scanner<'_>, _: ReadOptions) -> Result<Draft<'_>> {
     read_over(scanner, Alphabet::new(infer_dimension(scanner)?).into(), false)
 }
 
@@ -48,6 +52,15 @@ pub(super) fn read_over(scanner: Scanner<'_>, alphabet: Arc<Alphabet>, is_given:
         }
     }
     reader.finish()
+}
+
+/// Whether an error lies on the first line that is no comment, so that nothing shows the text to be in this format.
+pub(super) fn fails_at_once(mut scanner: Scanner<'_>, error: &FormatError) -> bool {
+    let first = skip_space(&mut scanner).map_or(0, |scanner| scanner.offset);
+    let line = scanner.take_line();
+    !line.is_empty()
+        && !line.contains("->")
+        && error.place.is_some_and(|place| place.line == Place::of(scanner.text, first).line)
 }
 
 /// Moves to the next statement, and past its keyword if it is a declaration.
@@ -82,13 +95,13 @@ fn eat_arrow(scanner: &mut Scanner<'_>) -> bool {
     scanner.skip_blanks().eat("->") || scanner.eat("→")
 }
 
-/// The dimension of the first statement that shows one.
+/// The dimension of the first statement that shows one. `ε -> P` shows none, but is a word automaton if it stands alone.
 fn infer_dimension(mut scanner: Scanner<'_>) -> Result<u8> {
-    let mut least = 2;
+    let (mut least, mut has_epsilon, mut has_leaf) = (2, false, false);
     while let Some(statement) = next_statement(&mut scanner)? {
         match statement {
             Statement::Dimension => return read_dimension(&mut scanner),
-            Statement::Rule if scanner.sees(EMPTY_WORD) || eat_arrow(&mut scanner) => return Ok(1),
+            Statement::Rule if eat_arrow(&mut scanner) => return Ok(1),
             _ => {}
         }
         while next_entry(&mut scanner) {
@@ -100,12 +113,15 @@ fn infer_dimension(mut scanner: Scanner<'_>) -> Result<u8> {
                 if !eat_arrow(&mut scanner) {
                     return Ok(if at_statement_end(&mut scanner) { least } else { 1 });
                 }
+                let atom = term.nodes.value(0);
+                *if atom.is_epsilon && atom.marks.is_empty() { &mut has_epsilon } else { &mut has_leaf } =
+                    true;
                 scanner.skip_blanks().name("a state")?;
                 break;
             }
         }
     }
-    Ok(least)
+    Ok(if has_epsilon && !has_leaf { 1 } else { least })
 }
 
 impl<'a> Reader<'a> {
@@ -221,18 +237,22 @@ impl<'a> Reader<'a> {
     }
 }
 
-pub(super) fn write(dfta: &Dfta) -> Result<String> {
-    let alphabet = dfta.alphabet();
+pub(super) fn write(named: Named<'_>) -> Result<String> {
+    let (dfta, alphabet) = (named.dfta, named.dfta.alphabet());
+    let names =
+        Vec::from_iter(named.distinct_names(|_| true).iter().map(|name| write_name(name).into_owned()));
+    let name = |state: &State| &names[state.index()];
     let (mut rules, mut is_used) = (String::new(), vec![false; dfta.state_count()]);
     for rule in dfta.rules() {
         rule.children.iter().chain([&rule.destination]).for_each(|state| is_used[state.index()] = true);
-        let children: Vec<String> = rule.children.iter().map(State::to_string).collect();
-        rules += &format!("{} -> {}\n", write_node(alphabet, rule.symbol, &children), rule.destination);
+        let children = Vec::from_iter(rule.children.iter().map(name));
+        rules +=
+            &format!("{} -> {}\n", write_node(alphabet, rule.symbol, &children), name(&rule.destination));
     }
     let symbols = alphabet.symbols().skip(alphabet.hidden_nodes()).map(|s| write_symbol(alphabet, s));
     let accepting = dfta.states().filter(|&state| dfta.is_accepting(state) && is_used[state.index()]);
     let symbols = declaration("symbols:", symbols);
-    let accepting = declaration("accepting:", accepting.map(|state| state.to_string()));
+    let accepting = declaration("accepting:", accepting.map(|state| name(&state).clone()));
     Ok(format!("dimension: {}\n{symbols}{accepting}\n{rules}", alphabet.dimension()))
 }
 

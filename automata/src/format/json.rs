@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
+use super::names::Named;
+use super::options::ReadOptions;
 use super::text::{ErrorKind, FormatError, Place, Result, Scanner};
-use crate::automaton::{Dfta, State};
+use crate::automaton::State;
 use crate::tree::{Alphabet, Label, Shape, Symbol};
 
 #[derive(Serialize, Deserialize)]
@@ -38,7 +40,7 @@ pub(super) fn is_json(scanner: Scanner<'_>) -> bool {
     scanner.rest().trim_start().starts_with('{')
 }
 
-pub(super) fn read(Scanner { text, .. }: Scanner<'_>) -> Result<Draft<'_>> {
+pub(super) fn read(Scanner { text, .. }: Scanner<'_>, _: ReadOptions) -> Result<Draft<'_>> {
     let automaton: Automaton<'_> = serde_json::from_str(text).map_err(|error| {
         let place = Place { line: error.line(), column: error.column().max(1) };
         let message = error.to_string();
@@ -57,7 +59,9 @@ pub(super) fn read(Scanner { text, .. }: Scanner<'_>) -> Result<Draft<'_>> {
         if number as usize >= automaton.states {
             return Err(fail(format!("state {number} is used, but there are {} states", automaton.states)));
         }
-        Ok(draft.state(number.to_string().into()))
+        let state = draft.state(number.to_string().into());
+        draft.set_name(state, None);
+        Ok(state)
     };
     for (number, Transition { symbol, children, destination }) in
         automaton.transitions.into_iter().enumerate()
@@ -78,7 +82,7 @@ pub(super) fn read(Scanner { text, .. }: Scanner<'_>) -> Result<Draft<'_>> {
     Ok(draft)
 }
 
-pub(super) fn write(dfta: &Dfta) -> Result<String> {
+pub(super) fn write(Named { dfta, .. }: Named<'_>) -> Result<String> {
     let alphabet = dfta.alphabet();
     let symbols = alphabet.labels().iter().map(|label| JsonSymbol {
         name: (&label.name).into(),

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use self::Format::{Dot, Fta, Json, Timbuk};
+use self::Format::{Dot, Fta, Jflap, Json, Mata, Tag, Timbuk, Yacc};
 use super::draft::Draft;
+use super::names::Named;
+use super::options::ReadOptions;
 use super::text::{Result, Scanner};
-use super::{dot, fta, json, timbuk};
-use crate::automaton::Dfta;
+use super::{dot, fta, jflap, json, mata, tag, timbuk, yacc};
 
 /// A file format for automata.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,25 +21,42 @@ pub enum Format {
     Dot,
     /// Numbered as in the protocol, for any dimension.
     Json,
+    /// A context-free grammar, as the rules of yacc and Bison.
+    Yacc,
+    /// A tree-adjoining grammar, for dimension 3.
+    Tag,
+    /// JFLAP's finite automata, which are only read.
+    Jflap,
+    /// Mata's explicit word automata, which are only read.
+    Mata,
 }
+
+type Reader = fn(Scanner<'_>, ReadOptions) -> Result<Draft<'_>>;
+type Writer = fn(Named<'_>) -> Result<String>;
 
 pub(super) struct Row {
     format: Format,
+    /// What messages call it.
+    title: &'static str,
     /// The format's names, which are also its extensions.
     names: &'static [&'static str],
     /// Whether a text with an unknown extension is in this format.
     recognises: fn(Scanner<'_>) -> bool,
-    pub read: fn(Scanner<'_>) -> Result<Draft<'_>>,
-    pub write: fn(&Dfta) -> Result<String>,
+    pub read: Reader,
+    pub write: Option<Writer>,
 }
 
-/// The rows are in the order of the variants. A text that none recognises is taken for `.fta`.
+/// The rows are in the order of the variants. A text that none recognises is tried as `.fta`.
 #[rustfmt::skip]
-static TABLE: [Row; 4] = [
-    Row { format: Fta,    names: &["fta"],           recognises: |_| false,         read: fta::read,    write: fta::write },
-    Row { format: Timbuk, names: &["timbuk", "tmb"], recognises: timbuk::is_timbuk, read: timbuk::read, write: timbuk::write },
-    Row { format: Dot,    names: &["dot", "gv"],     recognises: dot::is_dot,       read: dot::read,    write: dot::write },
-    Row { format: Json,   names: &["json"],          recognises: json::is_json,     read: json::read,   write: json::write },
+static TABLE: [Row; 8] = [
+    Row { format: Fta,    title: "fta",    names: &["fta"],           recognises: |_| false,         read: fta::read,    write: Some(fta::write) },
+    Row { format: Timbuk, title: "Timbuk", names: &["timbuk", "tmb"], recognises: timbuk::is_timbuk, read: timbuk::read, write: Some(timbuk::write) },
+    Row { format: Dot,    title: "DOT",    names: &["dot", "gv"],     recognises: dot::is_dot,       read: dot::read,    write: Some(dot::write) },
+    Row { format: Json,   title: "JSON",   names: &["json"],          recognises: json::is_json,     read: json::read,   write: Some(json::write) },
+    Row { format: Yacc,   title: "yacc",   names: &["y", "yy"],       recognises: yacc::is_yacc,     read: yacc::read,   write: Some(yacc::write) },
+    Row { format: Tag,    title: "TAG",    names: &["tag"],           recognises: tag::is_tag,       read: tag::read,    write: Some(tag::write) },
+    Row { format: Jflap,  title: "JFLAP",  names: &["jff"],           recognises: jflap::is_jflap,   read: jflap::read,  write: None },
+    Row { format: Mata,   title: "Mata",   names: &["mata"],          recognises: mata::is_mata,     read: mata::read,   write: None },
 ];
 
 impl Format {
@@ -53,13 +71,23 @@ impl Format {
         Self::from_name(path.as_ref().extension()?.to_str()?)
     }
 
-    /// The main name of each format.
-    pub fn names() -> impl Iterator<Item = &'static str> {
-        TABLE.iter().map(|row| row.names[0])
+    /// Whether automata are written in this format, and not only read.
+    pub fn is_written(self) -> bool {
+        self.row().write.is_some()
     }
 
-    pub(super) fn from_content(text: Scanner<'_>) -> Self {
-        TABLE.iter().find(|row| (row.recognises)(text)).map_or(Self::Fta, |row| row.format)
+    /// The main name of each format that is written.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        TABLE.iter().filter(|row| row.write.is_some()).map(|row| row.names[0])
+    }
+
+    /// All formats with their extensions, for a message.
+    pub(super) fn descriptions() -> String {
+        Vec::from_iter(TABLE.iter().map(|row| format!("{} (.{})", row.title, row.names[0]))).join(", ")
+    }
+
+    pub(super) fn from_content(text: Scanner<'_>) -> Option<Self> {
+        TABLE.iter().find(|row| (row.recognises)(text)).map(|row| row.format)
     }
 
     pub(super) fn row(self) -> &'static Row {

@@ -22,6 +22,24 @@ pub struct Label {
 }
 
 impl Label {
+    /// The nameless leaf, written `ε`. Its yield is empty, and in dimension 1 every word starts with it.
+    pub fn empty_leaf() -> Self {
+        Self::ranked("", 0)
+    }
+
+    /// What the name of a leaf starts with if its yield is empty too. So each nonterminal can have its own empty leaf.
+    pub(crate) const EMPTY_PREFIX: &str = "ε@";
+
+    /// Whether this is a leaf whose yield is empty: one without a name, or one named like `ε@list`.
+    pub fn is_empty_leaf(&self) -> bool {
+        self.shape.rank() == 0 && (self.name.is_empty() || self.name.starts_with(Self::EMPTY_PREFIX))
+    }
+
+    /// The text that it gives as a leaf of a yield.
+    pub(crate) fn letter(&self) -> &str {
+        if self.is_empty_leaf() { "" } else { &self.name }
+    }
+
     /// An unmarked symbol whose children stand side by side.
     pub fn ranked(name: impl Into<String>, rank: u32) -> Self {
         Self { name: name.into(), marks: Vec::new(), shape: Shape::row(rank) }
@@ -91,7 +109,7 @@ impl Alphabet {
         let mut alphabet =
             Self { dimension, labels: Vec::new(), ranks: Vec::new(), rank_sum: 0, numbers: HashMap::new() };
         if dimension == 1 {
-            alphabet.add_unchecked(Label::ranked("", 0));
+            alphabet.add_unchecked(Label::empty_leaf());
         }
         alphabet
     }

@@ -30,6 +30,23 @@ impl Shape {
         Self { links: links.collect() }
     }
 
+    /// The shape of an ordinary tree whose root is node 0, and its nodes in level order.
+    pub(crate) fn of_tree<'a>(children: impl Fn(usize) -> &'a [usize]) -> (Vec<usize>, Self) {
+        let (mut order, mut links, mut next) = (vec![0], vec![None], 0);
+        while let Some(&parent) = order.get(next) {
+            let mut link = Link { from: next as u32, dimension: 2 };
+            for &child in children(parent) {
+                links.push(Some(std::mem::replace(
+                    &mut link,
+                    Link { from: order.len() as u32, dimension: 1 },
+                )));
+                order.push(child);
+            }
+            next += 1;
+        }
+        (order, Self { links })
+    }
+
     /// The number of children.
     pub fn rank(&self) -> usize {
         self.links.len()
@@ -38,6 +55,36 @@ impl Shape {
     /// For each node in level order: the node that it succeeds, and in which dimension.
     pub(crate) fn links(&self) -> &[Option<Link>] {
         &self.links
+    }
+
+    /// For each node of a shape that is an ordinary tree, its parent.
+    pub(crate) fn parents(&self) -> Vec<Option<usize>> {
+        let mut parents: Vec<Option<usize>> = Vec::with_capacity(self.rank());
+        for link in &self.links {
+            parents.push(link.and_then(|Link { from, dimension }| {
+                if dimension == 1 { parents[from as usize] } else { Some(from as usize) }
+            }));
+        }
+        parents
+    }
+
+    /// For each node of a shape that is an ordinary tree, its children from the left.
+    pub(crate) fn children(&self) -> Vec<Vec<usize>> {
+        let mut children = vec![Vec::new(); self.rank()];
+        for (node, parent) in self.parents().into_iter().enumerate() {
+            parent.into_iter().for_each(|parent| children[parent].push(node));
+        }
+        children
+    }
+
+    /// The nodes of a shape that is an ordinary tree, each before its children.
+    pub(crate) fn preorder(&self) -> Vec<usize> {
+        let (children, mut stack) = (self.children(), vec![0]);
+        std::iter::from_fn(|| {
+            stack.pop().inspect(|&node| stack.extend(children.get(node).into_iter().flatten().rev()))
+        })
+        .take(self.rank())
+        .collect()
     }
 
     /// Whether children of this shape fit into a tree of this dimension. A leaf and a point fit into any.

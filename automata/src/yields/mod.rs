@@ -13,10 +13,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod by_grammar;
+mod listing;
 mod outline;
+mod parse;
 mod shortest;
 mod tree;
 
+pub use listing::Listing;
 pub use outline::OutlineNode;
-pub use shortest::{Listing, shortest};
+pub use parse::{ParseError, parse};
+pub use shortest::shortest;
 pub use tree::{Yield, YieldError, of};

@@ -42,7 +42,12 @@ pub fn of<'a>(
         return Err(YieldError::Dimension { own, asked: dimension });
     }
     let whole = Yield { alphabet, nodes: format::unfold(alphabet, forest, tree)?, dimension: own };
-    (dimension..own).try_fold(whole, |tree, _| tree.direct())
+    let mut result = (dimension..own).try_fold(whole, |tree, _| tree.direct())?;
+    if dimension == 1 {
+        let letters = result.order().into_iter().filter(|&node| !result.label(node).is_empty_leaf());
+        result.nodes = Structure::chain(letters.map(|node| *result.nodes.value(node)));
+    }
+    Ok(result)
 }
 
 impl<'a> Yield<'a> {
@@ -55,6 +60,27 @@ impl<'a> Yield<'a> {
     /// a successor in a higher one.
     pub fn draw(&self) -> String {
         draw::structure(self.alphabet, &self.nodes, self.dimension)
+    }
+
+    /// An ordinary tree as linguists write it, such as `(S (NP John) (VP sleeps))`. Inner nodes lose their constraints.
+    ///
+    /// It is `None` unless the yield has dimension 2.
+    pub fn brackets(&self) -> Option<String> {
+        (self.dimension == 2).then(|| {
+            format::write_brackets(self.nodes.root, |node| {
+                let children =
+                    Vec::from_iter(self.nodes.children(node, 2).into_iter().map(|(child, _)| child));
+                let label = self.label(node);
+                (
+                    if children.is_empty() {
+                        format::write_word(label.letter())
+                    } else {
+                        format::category(&label.name).to_owned()
+                    },
+                    children,
+                )
+            })
+        })
     }
 
     pub(super) fn label(&self, node: usize) -> &'a Label {

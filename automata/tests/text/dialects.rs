@@ -3,18 +3,10 @@
 use arboracle_automata::Dfta;
 use arboracle_automata::format::{self, Format};
 
-use crate::support::{accepts, are_equivalent, load, resaved};
+use crate::support::{accepts, are_equivalent, assert_all_mean, load};
 
 fn symbols(dfta: &Dfta) -> Vec<String> {
     dfta.alphabet().symbols().map(|symbol| format::write_symbol(dfta.alphabet(), symbol)).collect()
-}
-
-fn assert_all_mean(expected: &str, texts: &[&str]) {
-    for text in texts {
-        for saved in resaved(text).iter().map(String::as_str).chain([*text]) {
-            assert!(are_equivalent(&load(saved), &load(expected)), "{saved}");
-        }
-    }
 }
 
 #[test]
@@ -61,6 +53,82 @@ fn timbuk_symbols_are_names_with_ranks_in_the_order_met() {
     assert_eq!(symbols(&dfta), ["[1, (*]", "f(.)", "f(.,.)", "\"x:y\"(.)", "\".\"(.,.)"]);
     assert!(accepts(&dfta, "f([1, (*],[1, (*])"));
     assert_eq!(load("Final States q\nTransitions\nx -> q\na(q) -> q").alphabet().dimension(), 2);
+}
+
+/// The sizes of a Timbuk file's minimal automaton, or its error.
+fn timbuk_sizes(header: &str, rules: &str) -> Result<(usize, usize), String> {
+    let dfta = format::parse_automaton("x", &format!("{header}\nTransitions\n{rules}\n"), None);
+    dfta.map(|dfta| (dfta.state_count(), dfta.transition_count())).map_err(|error| error.to_string())
+}
+
+#[test]
+fn timbuk_constants_may_have_the_names_of_states() {
+    let dump = "Ops \nAutomaton anonymous\nStates \nFinal States 0 ";
+    assert_eq!(timbuk_sizes(dump, "0 -> 1\n1 -> 0\ns(0) -> 1\ns(1) -> 0"), Ok((2, 4)));
+    assert_eq!(timbuk_sizes(dump, "nil -> 0\n0 -> 1\ns(1) -> 0"), Ok((2, 3)));
+    assert_eq!(timbuk_sizes("Final States 0", "0 -> 1\ns(1) -> 0"), Ok((2, 2)));
+    assert_eq!(timbuk_sizes("States 0 1\nFinal States 1", "nil -> 0\n0 -> 1"), Ok((1, 1)));
+    assert!(
+        timbuk_sizes("Final States 1", "nil -> 0\n0 -> 1")
+            .unwrap_err()
+            .starts_with("x:4:1: `0` may be a constant or a state")
+    );
+}
+
+#[test]
+fn timbuk_names_are_those_that_libvata_reads() {
+    let names = |text: &str| symbols(&load(text));
+    assert_eq!(
+        names("Ops x:0 %:1 a%b:1\nFinal States q\nTransitions\nx -> q\n%(q) -> q\na%b(q) -> q"),
+        ["x", "%(.)", "a%b(.)"]
+    );
+    assert_eq!(names("Ops x s\nFinal States q\nTransitions\nx -> q\ns(q,q) -> q"), ["x", "s(.,.)"]);
+    assert_eq!(
+        names("Ops [:0 ]:0 ,:0\nFinal States q\nTransitions\n[ -> q\n] -> q\n, -> q"),
+        ["\"[\"", "\"]\"", "\",\""]
+    );
+    assert_eq!(timbuk_sizes("Final States %1", "x -> %0\ns(%0) -> %1"), Ok((2, 2)));
+    assert_eq!(timbuk_sizes("Ops x:0 s:1\nFinal States q", "x -> q%leaf\n%s(q) -> q\nx -> q"), Ok((1, 1)));
+    assert!(
+        timbuk_sizes("Final States q", "x -> q\n%s(q) -> q")
+            .unwrap_err()
+            .starts_with("x:4:1: this may be a comment or a rule")
+    );
+    assert_eq!(timbuk_sizes("States p p.\nFinal States p.", "x -> p\ns(p) -> p."), Ok((2, 2)));
+    assert_eq!(timbuk_sizes("Final States p", "x -> p.\ns(p.) -> p"), Ok((2, 2)));
+    assert_eq!(timbuk_sizes("States p\nFinal States p.", "x -> p\ns(p) -> p."), Ok((1, 2)));
+    assert!(
+        timbuk_sizes("Final States p.", "x -> p\ns(p) -> p.")
+            .unwrap_err()
+            .starts_with("x:1:14: `p.` may be a state")
+    );
+}
+
+#[test]
+fn timbuk_is_written_for_libvata_or_with_a_caveat() {
+    let plain = load("set -> P; States(P) -> P; %(P) -> F");
+    let text = format::write_automaton(&plain, Format::Timbuk).unwrap();
+    assert!(text.starts_with("Ops set:0 States:1 %:1\n") && are_equivalent(&load(&text), &plain), "{text}");
+    assert_eq!(format::caveat(plain.alphabet(), Format::Timbuk), None);
+    for name in ["xs:int", "a b", "f(x)"] {
+        let caveat = format::caveat(load(&format!("\"{name}\" -> F")).alphabet(), Format::Timbuk);
+        assert!(caveat.unwrap().starts_with(&format!("libvata cannot take the symbol `{name}`")));
+    }
+}
+
+#[test]
+fn state_names_survive_where_a_format_can_spell_them() {
+    let text = "accepting: Even; ε -> Even; Even,a -> \"not even\"; \"not even\",a -> q1; q1,a -> Even";
+    let file = format::parse_file("x", text, None, Default::default()).unwrap();
+    let names = |format| {
+        let written = format::write_with_names(&file.automaton, &file.state_names, format).unwrap();
+        let back = format::parse_file("x", &written, None, Default::default()).unwrap();
+        Vec::from_iter(back.state_names.into_iter().flatten())
+    };
+    assert_eq!(names(Format::Fta), ["Even", "not even", "q1"]);
+    assert_eq!([names(Format::Dot), names(Format::Timbuk)], [["Even", "q1_2", "q1"]; 2]);
+    let joined = format::parse_file("x", "a -> P; a -> Q; f(P,Q) -> F", None, Default::default()).unwrap();
+    assert_eq!(joined.state_names, [Some("P_Q".into()), Some("F".into())]);
 }
 
 #[test]

@@ -75,7 +75,11 @@ fn damaged_texts_cause_no_panic() {
     let mut texts = vec![
         "3 2\n1 0\n0 2 1 0\n-1 1 1\n".to_owned(),
         "+ f(3: a(b,\"c\"))\n- a^3\n".into(),
-        "+ a,b\n? ε".into(),
+        "+ a,b\n? ε".into(), "word;label\nab;1\n\"a b\";0 # x\n".into(),
+"%{ { %}\n%token <a> B \"b\"\n%%\ns[x]: B { '}' } '\\x41' %prec B | ;".into(),
+"digraph { i [shape=point] i -> {a b} -> c [label=\"0-2, \" + \"ε\"] c [peripheries=2] }".into(),
+"@NFA-explicit\n%Initial p | q\n%Final !p\np \"a\" q\n".into(),
+"<structure><type>fa</type><state id=\"0\"><initial/></state><transition><from>0</from><to>0</to><read>äb</read></transition></structure>".into(),
     ];
     for (name, format) in [
         ("copy", Format::Fta),
@@ -83,6 +87,8 @@ fn damaged_texts_cause_no_panic() {
         ("anbn", Format::Timbuk),
         ("tomita-2", Format::Dot),
         ("anbn", Format::Json),
+        ("json", Format::Yacc),
+        ("copy", Format::Tag),
     ] {
         texts.push(format::write_automaton(&target(name), format).unwrap());
     }
@@ -102,6 +108,7 @@ fn damaged_texts_cause_no_panic() {
             format::parse_automaton("x", &text, None).is_ok(),
             format::parse_hypothesis(&text, &alphabet).is_ok(),
             format::parse_term(&text, &alphabet, &mut Forest::new()).is_ok(),
+            format::parse_sentence(&text, &alphabet).is_ok(),
             format::parse_sample(&text, SampleAlphabet::Own).is_ok(),
             text.parse::<arboracle_automata::Shape>().is_ok(),
         ];

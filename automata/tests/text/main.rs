@@ -2,7 +2,9 @@
 
 mod catalogue;
 mod dialects;
+mod drawings;
 mod faults;
+mod grammars;
 mod round_trips;
 mod samples;
 mod shapes;

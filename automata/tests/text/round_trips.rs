@@ -62,6 +62,14 @@ fn automata_survive_each_format_that_holds_them() {
 }
 
 #[test]
+fn a_word_automaton_survives_its_drawing() {
+    for dfta in automata().filter(|dfta| dfta.alphabet().dimension() == 1) {
+        let text = draw::automaton(&dfta);
+        assert!(are_equivalent(&dfta, &load(&text)), "{text}");
+    }
+}
+
+#[test]
 fn trees_survive_as_terms() {
     for dfta in automata().filter(|dfta| dfta.state_count() > 0) {
         let alphabet = dfta.alphabet().clone();
@@ -115,7 +123,7 @@ fn graphviz_accepts_every_drawing_and_shows_names_as_text() {
     let mut graphs: String = automata()
         .filter(|dfta| dfta.rule_count() < 30)
         .take(60)
-        .map(|dfta| draw::automaton(&dfta))
+        .map(|dfta| draw::automaton(&dfta) + &draw::picture(&dfta, &[]))
         .collect();
     let (dfta, mut forest) = (target("www"), Forest::new());
     let tree =
@@ -126,9 +134,9 @@ fn graphviz_accepts_every_drawing_and_shows_names_as_text() {
     );
     assert!(laid_out(&graphs).contains(&"s^4".to_owned()));
 
-    let texts =
-        laid_out(&draw::automaton(&Dfta::new(Alphabet::words(["<tab>", "a\"b", "x->y", "\\", "\\N"]))));
-    for expected in ["&lt;tab&gt;", "a&quot;b", "x&#45;&gt;y", "\\", "\\N"] {
+    let letters = Dfta::new(Alphabet::words(["<tab>", "a\"b", "x->y", "\\", "\\N", "&lt;"]));
+    let texts = laid_out(&format::write_automaton(&letters, Format::Dot).unwrap());
+    for expected in ["&lt;tab&gt;", "a&quot;b", "x&#45;&gt;y", "&amp;lt;", "\\", "\\N"] {
         assert!(texts.iter().any(|text| text == expected), "{expected} in {texts:?}");
     }
 }

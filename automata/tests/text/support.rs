@@ -5,7 +5,8 @@ use arboracle_automata::{Dfta, Forest, compare, format, on_one_alphabet};
 pub const TARGETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../server/targets");
 
 pub fn target(name: &str) -> Dfta {
-    format::read_automaton(format!("{TARGETS}/{name}.fta")).unwrap()
+    let mut paths = std::fs::read_dir(TARGETS).unwrap().map(|entry| entry.unwrap().path());
+    format::read_automaton(paths.find(|path| path.file_stem().unwrap() == name).unwrap()).unwrap()
 }
 
 /// An automaton in whichever format its content shows.
@@ -37,4 +38,13 @@ pub fn resaved(text: &str) -> [String; 5] {
     let ends = ["\r\n", "\r", " \t\n\n"].map(|end| text.replace('\n', end));
     let [crlf, cr, padded] = ends;
     [crlf, cr, padded, format!("\u{feff}{text}"), text.trim_end().to_owned()]
+}
+
+/// Asserts that each text, however it is saved, has the language of `expected`.
+pub fn assert_all_mean(expected: &str, texts: &[&str]) {
+    for text in texts {
+        for saved in resaved(text).iter().map(String::as_str).chain([*text]) {
+            assert!(are_equivalent(&load(saved), &load(expected)), "{saved}");
+        }
+    }
 }

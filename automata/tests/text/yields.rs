@@ -117,7 +117,7 @@ fn a_search_that_meets_a_bound_says_so() {
     let huge = load(&format!("accepting: Q60\na -> Q0\n{doubling}"));
     assert_eq!((yields::shortest(&huge, 3).yields.len(), yields::shortest(&huge, 3).is_exact), (0, false));
 
-    let idle = load("a -> F; s -> S; w(3: F) -> F; f(3: S(F,F)) -> F");
+    let idle = load("a -> F; s -> S; w(4: F) -> F; f(4: S(3: S(F,F))) -> F");
     let listing = yields::shortest(&idle, 2);
     assert_eq!((listing.strings(), listing.is_exact), (vec!["a".into(), "aa".into()], false));
 }

@@ -79,6 +79,14 @@ def test_hosting_a_course(tmp_path: Path) -> None:
     assert {row["target"] for row in rows(tmp_path / "runs.csv")} == {"drill-1", "exam-1", "exam-2", "exam-3"}
 
 
+def test_learning_a_grammar(tmp_path: Path) -> None:
+    output = follow("grammar.md", tmp_path)
+    for shown in blocks("guides/grammar.md", "text"):
+        assert shown in output
+    assert "equivalent" in output.splitlines()
+    assert ">VP*<" in (tmp_path / "learned.svg").read_text(encoding="utf-8")
+
+
 def test_comparing_learners(tmp_path: Path) -> None:
     output = follow("compare-learners.md", tmp_path)
     built_in, mine, ours = (

@@ -1,5 +1,7 @@
 //! The practice targets that are built into the program.
 
+use std::path::Path;
+
 use include_dir::{Dir, File, include_dir};
 
 use super::language::language_hash;
@@ -15,7 +17,12 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 /// The bundled target with this name.
 pub fn offer(name: &str) -> Option<Offer> {
-    FILES.get_file(format!("{name}.fta")).map(parse)
+    find(name).map(parse)
+}
+
+/// The file name and the text of the bundled target with this name.
+pub fn source(name: &str) -> Option<(&'static Path, &'static str)> {
+    find(name).map(|file| (file.path(), text(file)))
 }
 
 /// All bundled targets, in the order of their names.
@@ -31,7 +38,14 @@ pub(crate) fn check_not_bundled(target: &NewTarget) -> Result<(), LedgerError> {
     twin.map_or(Ok(()), |twin| Err(LedgerError::LanguageTaken(twin.name)))
 }
 
+fn find(name: &str) -> Option<&'static File<'static>> {
+    FILES.files().find(|file| file.path().file_stem().is_some_and(|stem| stem == name))
+}
+
+fn text<'a>(file: &'a File<'_>) -> &'a str {
+    file.contents_utf8().expect("a bundled target is UTF-8")
+}
+
 fn parse(file: &File<'_>) -> Offer {
-    let text = file.contents_utf8().expect("a bundled target is UTF-8");
-    Offer::parse(file.path(), text).expect("a bundled target is well formed")
+    Offer::parse(file.path(), text(file)).expect("a bundled target is well formed")
 }

@@ -78,9 +78,15 @@ impl Offer {
     }
 
     pub(crate) fn parse(path: &Path, text: &str) -> Result<Self, FormatError> {
-        let automaton = format::parse_automaton(&format::file_name(path), text, None)?;
+        let file = format::parse_file(&format::file_name(path), text, None, Default::default())?;
+        file.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Ok(Self::described(path, text, file.automaton))
+    }
+
+    /// The automaton that was read from a file's text, named after the file and described by its leading comment.
+    pub fn described(path: &Path, text: &str, automaton: Dfta) -> Self {
         let description = format::description(text).unwrap_or_default().to_owned();
-        Ok(Self { description, ..Self::new(stem(path), automaton) })
+        Self { description, ..Self::new(stem(path), automaton) }
     }
 
     /// What learners are told, and the minimal automaton.

@@ -1,65 +1,82 @@
-//! Automata of any dimension as DOT, for Graphviz. [`Yield::draw`](crate::yields::Yield::draw) draws a tree.
+//! Automata and grammars as pictures for Graphviz. [`Yield::draw`](crate::yields::Yield::draw) draws a tree.
 
-use crate::automaton::Dfta;
+use hashbrown::HashMap;
+
+use super::tokens::quote;
+use crate::automaton::{Dfta, Rule, State};
+use crate::format::labels::write_label;
+use crate::format::names::Named;
+use crate::format::tag::elementary_trees;
 use crate::format::term::{EMPTY_WORD, write_atom, write_symbol};
 use crate::tree::{Alphabet, Structure, Symbol};
 
-/// A DOT string that shows `text` as it is.
-fn quote(text: &str) -> String {
-    let escaped = text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n").replace('\r', r"\r");
-    format!("\"{escaped}\"")
-}
-
-/// An automaton. One over words has the layout of the Automata Wiki and can be read again.
+/// An automaton, in which transitions that differ only in their symbols are joined.
 ///
-/// In higher dimensions a transition of rank 1 is an edge, and any other is a box with numbered edges from its children.
+/// A word automaton's drawing can be read again. In higher dimensions a transition of rank 1 is an edge, and any other is
+/// a box with numbered edges from its children.
 pub fn automaton(dfta: &Dfta) -> String {
-    let is_words = dfta.alphabet().dimension() == 1;
-    let mut text = format!("digraph g {{\n{}\n", if is_words { START_MARKER } else { "rankdir=\"BT\"" });
-    for state in dfta.states() {
-        let shape = if dfta.is_accepting(state) { "doublecircle" } else { "circle" };
-        text += &format!("{state} [shape=\"{shape}\" label=\"{state}\"]\n");
-    }
-    text + &if is_words { word_transitions(dfta) } else { tree_transitions(dfta) } + "}\n"
+    with_states(Named { dfta, names: &[] })
 }
 
-const START_MARKER: &str = r#"__start0 [label="" shape="none"]"#;
-
-fn word_transitions(dfta: &Dfta) -> String {
-    let alphabet = dfta.alphabet();
-    let label = |letter| format!("[label={}]\n", quote(&alphabet.label(letter).name));
-    let (mut edges, mut is_unused) = (String::new(), vec![true; alphabet.len()]);
-    for rule in dfta.rules() {
-        if let &[tail] = rule.children {
-            is_unused[rule.symbol.index()] = false;
-            edges += &format!("{tail} -> {}{}", rule.destination, label(rule.symbol));
+/// The picture that says most to people: in dimension 3 the elementary trees of the automaton's grammar, and else the
+/// [`automaton`]. `names` has names for the states, by their numbers.
+pub fn picture(dfta: &Dfta, names: &[Option<String>]) -> String {
+    let named = Named { dfta, names };
+    let Ok((_, trees)) = elementary_trees(named) else { return with_states(named) };
+    let mut text = "graph trees {\nordering=\"out\"\npack=24\npackmode=\"array_t5\"\nranksep=0.25\nnode [shape=\"plain\"]\n".to_owned();
+    for (number, tree) in trees.iter().enumerate() {
+        for (node, (label, children)) in tree.nodes.iter().enumerate() {
+            text += &format!("t{number}_{node} [label={}]\n", quote(label));
+            text.extend(children.iter().map(|child| format!("t{number}_{node} -- t{number}_{child}\n")));
         }
     }
-    // DOT declares no alphabet, so a letter without a transition survives only as an edge to the dead state.
-    let start = dfta.step(Alphabet::START, &[]).map_or("dead".to_owned(), |start| start.to_string());
-    let unused = alphabet.symbols().skip(1).filter(|letter| is_unused[letter.index()]);
-    let dead_edges: String = unused.map(|letter| format!("{start} -> dead{}", label(letter))).collect();
-    let needs_dead = start == "dead" || !dead_edges.is_empty();
-    let dead = if needs_dead { "dead [shape=\"circle\" label=\"dead\"]\n" } else { "" };
-    format!("{dead}__start0 -> {start}\n{edges}{dead_edges}")
+    text + "}\n"
 }
 
-fn tree_transitions(dfta: &Dfta) -> String {
-    let mut text = String::new();
-    for rule in dfta.rules() {
-        let (number, destination) = (rule.id.0, rule.destination);
-        let label = quote(&write_symbol(dfta.alphabet(), rule.symbol));
-        if let [child] = rule.children {
+pub(super) fn state_shape(dfta: &Dfta, state: State) -> &'static str {
+    if dfta.is_accepting(state) { "doublecircle" } else { "circle" }
+}
+
+pub(super) fn with_states(named: Named<'_>) -> String {
+    let (dfta, alphabet) = (named.dfta, named.dfta.alphabet());
+    let is_words = alphabet.dimension() == 1;
+    let mut text = format!("digraph g {{\nrankdir=\"{}\"\n", if is_words { "LR" } else { "BT" });
+    for (state, name) in dfta.states().zip(named.distinct_names(|_| true)) {
+        text += &format!("{state} [shape=\"{}\" label={}]\n", state_shape(dfta, state), quote(&name));
+    }
+    if is_words {
+        let start = dfta.step(Alphabet::START, &[]).map_or("dead".to_owned(), |start| start.to_string());
+        text += &format!("start [shape=\"point\"]\nstart -> {start}\n");
+    }
+    for rules in parallel_rules(dfta) {
+        let Rule { id, children, destination, .. } = rules[0];
+        let label = quote(&if is_words {
+            write_label(rules.iter().map(|rule| alphabet.label(rule.symbol).name.as_str()))
+        } else {
+            Vec::from_iter(rules.iter().map(|rule| write_symbol(alphabet, rule.symbol))).join(", ")
+        });
+        if let [child] = children {
             text += &format!("{child} -> {destination} [label={label}]\n");
-            continue;
+        } else if !is_words {
+            text += &format!("r{} [shape=\"box\" height=\"0.3\" width=\"0.3\" label={label}]\n", id.0);
+            for (position, child) in (1..).zip(children) {
+                text += &format!("{child} -> r{} [label=\"{position}\" arrowhead=\"none\"]\n", id.0);
+            }
+            text += &format!("r{} -> {destination}\n", id.0);
         }
-        text += &format!("r{number} [shape=\"box\" height=\"0.3\" width=\"0.3\" label={label}]\n");
-        for (position, child) in (1..).zip(rule.children) {
-            text += &format!("{child} -> r{number} [label=\"{position}\" arrowhead=\"none\"]\n");
-        }
-        text += &format!("r{number} -> {destination}\n");
     }
-    text
+    text + "}\n"
+}
+
+/// The rules, in groups that have the same children and destination.
+fn parallel_rules(dfta: &Dfta) -> Vec<Vec<Rule<'_>>> {
+    let (mut groups, mut numbers) = (Vec::new(), HashMap::new());
+    for rule in dfta.rules() {
+        let number = *numbers.entry((rule.children, rule.destination)).or_insert(groups.len());
+        groups.resize(numbers.len(), Vec::new());
+        groups[number].push(rule);
+    }
+    groups
 }
 
 /// A tree. Lines join a node to its children in dimension 2. A dashed, numbered arrow leads to a successor in a higher one.

@@ -1,23 +1,34 @@
-//! The DOT language, as far as automata use it: nodes, edges, their attributes and their defaults.
+//! The DOT language, as far as automata use it: nodes, edges, subgraphs, attributes and their defaults.
+//!
+//! The parsers on crates.io recurse on subgraphs, give no places for later errors or lack parts of the language.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use crate::format::text::{Result, Scanner};
+use super::tokens::{Id, id, skip_space};
+use crate::format::text::{ErrorKind, FormatError, Result, Scanner};
+
+/// The deepest nesting of subgraphs.
+const MAX_DEPTH: usize = 100;
+/// The most edges that lists, subgraphs and ranges may add to those that a file spells out.
+pub(super) const MAX_IMPLIED_EDGES: usize = 3_000_000;
 
 /// The attributes that carry meaning in an automaton.
-#[derive(Clone, Default)]
-pub(super) struct Attributes<'a> {
-    pub label: Option<Id<'a>>,
-    pub shape: Option<Id<'a>>,
-    pub style: Option<Id<'a>>,
-    pub peripheries: Option<Id<'a>>,
+#[derive(Clone, Copy)]
+pub(super) enum Key {
+    Label,
+    Shape,
+    Style,
+    Peripheries,
+    Direction,
 }
 
-/// A name or a value as it stands in the text, with its quotes or angle brackets.
-#[derive(Clone, Copy)]
-pub(super) struct Id<'a>(&'a str);
+const KEYS: [&str; 5] = ["label", "shape", "style", "peripheries", "dir"];
+
+#[derive(Clone, Default)]
+pub(super) struct Attributes<'a>([Option<Rc<Id<'a>>>; KEYS.len()]);
 
 pub(super) struct Node<'a> {
     pub name: Cow<'a, str>,
@@ -28,25 +39,34 @@ pub(super) struct Node<'a> {
 pub(super) struct Edge<'a> {
     pub tail: usize,
     pub head: usize,
-    pub label: Option<Id<'a>>,
+    pub attributes: Attributes<'a>,
     pub offset: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Graph<'a> {
+    pub name: Cow<'a, str>,
     pub nodes: Vec<Node<'a>>,
     pub edges: Vec<Edge<'a>>,
     numbers: HashMap<Cow<'a, str>, usize>,
+    /// In a strict graph, the one edge between two nodes.
+    strict: Option<HashMap<[usize; 2], usize>>,
+    /// The named subgraphs, which may be opened again.
+    subgraphs: HashMap<Cow<'a, str>, Scope<'a>>,
+    implied_edges: usize,
 }
 
-#[derive(Clone, Default)]
-struct Defaults<'a> {
-    node: Attributes<'a>,
-    edge: Attributes<'a>,
+/// The graph or a subgraph, while it is read.
+#[derive(Default)]
+struct Scope<'a> {
+    name: Option<Cow<'a, str>>,
+    node_defaults: Attributes<'a>,
+    edge_defaults: Attributes<'a>,
+    members: Vec<usize>,
+    /// The statement under way, such as `a -> {b c} -> d`: the nodes between its arrows, and where it starts.
+    chain: Vec<Vec<usize>>,
+    offset: usize,
 }
-
-/// The deepest nesting of subgraphs.
-const MAX_DEPTH: usize = 100;
 
 /// Whether a text starts like a graph.
 pub(in crate::format) fn is_dot(mut scanner: Scanner<'_>) -> bool {
@@ -55,194 +75,188 @@ pub(in crate::format) fn is_dot(mut scanner: Scanner<'_>) -> bool {
     is_graph && scanner.rest().contains('{')
 }
 
+impl<'a> Attributes<'a> {
+    pub fn get(&self, key: Key) -> Option<&Id<'a>> {
+        self.0[key as usize].as_deref()
+    }
+
+    /// Whether an attribute holds this word, in any letter case.
+    pub fn has(&self, key: Key, word: &str) -> bool {
+        self.get(key).is_some_and(|id| id.text.len() < 100 && id.text.to_ascii_lowercase().contains(word))
+    }
+
+    fn update(&mut self, newer: &Self) {
+        self.0
+            .iter_mut()
+            .zip(&newer.0)
+            .filter(|(_, new)| new.is_some())
+            .for_each(|(old, new)| old.clone_from(new));
+    }
+
+    fn read(scanner: &mut Scanner<'a>) -> Result<Self> {
+        let mut attributes = Self::default();
+        while skip_space(scanner)?.eat("[") {
+            while !skip_space(scanner)?.eat("]") {
+                let key = id(scanner).map_err(|_| scanner.expected("an attribute or `]`"))?;
+                scanner.expect("=")?;
+                let value = id(scanner)?;
+                if let Some(known) = KEYS.iter().position(|known| key.text.eq_ignore_ascii_case(known)) {
+                    attributes.0[known] = Some(value.into());
+                }
+                let _ = scanner.eat(",") || scanner.eat(";");
+            }
+        }
+        Ok(attributes)
+    }
+}
+
 impl<'a> Graph<'a> {
     pub fn read(scanner: &mut Scanner<'a>) -> Result<Self> {
-        let start = *skip_space(scanner)?;
-        let mut keyword = id(scanner).map_err(|_| start.expected("`digraph`"))?;
-        if keyword.is("strict") {
-            keyword = id(scanner)?;
-        }
-        if !keyword.is("digraph") {
-            return Err(start.expected("`digraph`"));
-        }
-        // AALpy writes a file's stem as the name, unquoted whatever it holds.
-        if skip_space(scanner)?.sees("\"") {
-            id(scanner)?;
-        } else {
-            scanner.take_while(|c| !matches!(c, '{' | '\n' | '\r'));
-        }
-        skip_space(scanner)?.expect("{")?;
-
-        let mut graph = Self::default();
-        let mut scopes = vec![Defaults::default()];
-        while let depth = scopes.len()
-            && let Some(defaults) = scopes.last_mut()
-        {
-            if depth > MAX_DEPTH {
-                return Err(scanner.error(format!("subgraphs are nested more than {MAX_DEPTH} deep")));
-            } else if skip_space(scanner)?.eat("}") {
-                scopes.pop();
-            } else if scanner.eat("{") {
-                let inherited = defaults.clone();
-                scopes.push(inherited);
-            } else if scanner.is_done() {
-                return Err(scanner.expected("`}`"));
-            } else if !scanner.eat(";") {
-                graph.statement(scanner, defaults)?;
+        let (mut graph, mut scope, mut outer) = (Self::default(), Scope::default(), Vec::new());
+        graph.header(scanner)?;
+        loop {
+            let start = *skip_space(scanner)?;
+            if scope.chain.is_empty() {
+                scope.offset = start.offset;
+                if scanner.eat(";") {
+                    continue;
+                } else if scanner.is_done() {
+                    return Err(scanner.expected("`}`"));
+                } else if scanner.eat("}") {
+                    let Some(parent) = outer.pop() else { break };
+                    let members = graph.close(std::mem::replace(&mut scope, parent));
+                    graph.count_implied(scanner, members.len().saturating_sub(1))?;
+                    graph.continue_chain(scanner, &mut scope, members, false)?;
+                    continue;
+                }
+            }
+            let first = if scanner.sees("{") { None } else { Some(id(scanner)?) };
+            match first {
+                Some(first) if first.is("node") => scope.node_defaults.update(&Attributes::read(scanner)?),
+                Some(first) if first.is("edge") => scope.edge_defaults.update(&Attributes::read(scanner)?),
+                Some(first) if first.is("graph") => drop(Attributes::read(scanner)?),
+                Some(_) if scanner.eat("=") => drop(id(scanner)?),
+                Some(first) if !first.is("subgraph") => {
+                    *scanner = start;
+                    let mut nodes = vec![graph.node(scanner, &scope)?];
+                    while scanner.eat(",") {
+                        nodes.push(graph.node(scanner, &scope)?);
+                    }
+                    graph.continue_chain(scanner, &mut scope, nodes, true)?;
+                }
+                _ if outer.len() == MAX_DEPTH => {
+                    return Err(start.error(format_args!("subgraphs are nested more than {MAX_DEPTH} deep")));
+                }
+                _ => {
+                    let inner = graph.open(scanner, &scope)?;
+                    outer.push(std::mem::replace(&mut scope, inner));
+                }
             }
         }
         skip_space(scanner)?.eat(";");
         if skip_space(scanner)?.is_done() { Ok(graph) } else { Err(scanner.expected("the end of the file")) }
     }
 
-    fn statement(&mut self, scanner: &mut Scanner<'a>, defaults: &mut Defaults<'a>) -> Result<()> {
-        let start = *scanner;
-        let first = id(scanner)?;
-        if first.is("node") {
-            attributes(scanner, &mut defaults.node)
-        } else if first.is("edge") {
-            attributes(scanner, &mut defaults.edge)
-        } else if first.is("graph") {
-            attributes(scanner, &mut Attributes::default())
-        } else if first.is("subgraph") {
-            if skip_space(scanner)?.sees("{") { Ok(()) } else { id(scanner).map(drop) }
-        } else if skip_space(scanner)?.eat("=") {
-            id(scanner).map(drop)
-        } else {
-            *scanner = start;
-            self.nodes_or_edges(scanner, defaults)
+    fn header(&mut self, scanner: &mut Scanner<'a>) -> Result<()> {
+        let start = *skip_space(scanner)?;
+        let mut keyword = id(scanner).map_err(|_| start.expected("`digraph`"))?;
+        if keyword.is("strict") {
+            (self.strict, keyword) = (Some(HashMap::new()), id(scanner)?);
         }
+        if !keyword.is("digraph") {
+            return Err(start.expected("`digraph`"));
+        }
+        let mut ahead = *scanner;
+        match id(&mut ahead) {
+            Ok(name) if ahead.sees("{") => (self.name, *scanner) = (name.text, ahead),
+            // AALpy writes a file's stem as the name, unquoted whatever it holds.
+            _ => drop(scanner.take_while(|c| !matches!(c, '{' | '\n' | '\r'))),
+        }
+        skip_space(scanner)?.expect("{")
     }
 
-    /// Reads `a, b [...]` or `a -> b -> c [...]`.
-    fn nodes_or_edges(&mut self, scanner: &mut Scanner<'a>, defaults: &Defaults<'a>) -> Result<()> {
-        let offset = scanner.offset;
-        let mut nodes = vec![self.node(scanner, defaults)?];
-        let joint = if scanner.sees("->") { "->" } else { "," };
-        while scanner.eat(joint) {
-            nodes.push(self.node(scanner, defaults)?);
-        }
-        let mut given = Attributes::default();
-        attributes(scanner, &mut given)?;
-        if joint == "->" {
-            let label = given.label.or(defaults.edge.label);
-            let edge = |ends: &[usize]| Edge { tail: ends[0], head: ends[1], label, offset };
-            self.edges.extend(nodes.windows(2).map(edge));
+    /// Reads a subgraph's name and its opening brace.
+    fn open(&mut self, scanner: &mut Scanner<'a>, parent: &Scope<'a>) -> Result<Scope<'a>> {
+        let name = if scanner.sees("{") { None } else { Some(id(scanner)?.text) };
+        scanner.expect("{")?;
+        let (node_defaults, edge_defaults) = (parent.node_defaults.clone(), parent.edge_defaults.clone());
+        let earlier = name.as_ref().and_then(|name| self.subgraphs.remove(name));
+        Ok(earlier.unwrap_or(Scope { name, node_defaults, edge_defaults, ..Scope::default() }))
+    }
+
+    /// Gives the nodes of a subgraph that has ended.
+    fn close(&mut self, mut scope: Scope<'a>) -> Vec<usize> {
+        scope.members.sort_unstable();
+        scope.members.dedup();
+        let members = scope.members.clone();
+        self.subgraphs.extend(scope.name.clone().map(|name| (name, scope)));
+        members
+    }
+
+    /// Adds nodes to the statement under way and, unless an arrow follows, ends it.
+    fn continue_chain(
+        &mut self,
+        scanner: &mut Scanner<'a>,
+        scope: &mut Scope<'a>,
+        nodes: Vec<usize>,
+        is_list: bool,
+    ) -> Result<()> {
+        scope.members.extend(&nodes);
+        scope.chain.push(nodes);
+        if skip_space(scanner)?.eat("->") {
             return Ok(());
         }
-        for node in nodes {
-            let old = &mut self.nodes[node].attributes;
-            old.shape = given.shape.or(old.shape);
-            old.style = given.style.or(old.style);
-            old.peripheries = given.peripheries.or(old.peripheries);
+        let (chain, given) = (std::mem::take(&mut scope.chain), Attributes::read(scanner)?);
+        if let [nodes] = &chain[..]
+            && is_list
+        {
+            nodes.iter().for_each(|&node| self.nodes[node].attributes.update(&given));
+        }
+        for [tails, heads] in chain.array_windows() {
+            self.count_implied(scanner, tails.len().saturating_mul(heads.len()).saturating_sub(1))?;
+            for [tail, head] in tails.iter().flat_map(|&tail| heads.iter().map(move |&head| [tail, head])) {
+                let fresh = self.edges.len();
+                let edge =
+                    self.strict.as_mut().map_or(fresh, |edges| *edges.entry([tail, head]).or_insert(fresh));
+                if edge == fresh {
+                    self.edges.push(Edge {
+                        tail,
+                        head,
+                        attributes: scope.edge_defaults.clone(),
+                        offset: scope.offset,
+                    });
+                }
+                self.edges[edge].attributes.update(&given);
+            }
         }
         Ok(())
     }
 
+    fn count_implied(&mut self, scanner: &Scanner<'_>, edges: usize) -> Result<()> {
+        self.implied_edges = self.implied_edges.saturating_add(edges);
+        if self.implied_edges <= MAX_IMPLIED_EDGES {
+            Ok(())
+        } else {
+            Err(too_many_edges(scanner.text, scanner.offset))
+        }
+    }
+
     /// Reads a node's name and port. Its first mention gives it the defaults.
-    fn node(&mut self, scanner: &mut Scanner<'a>, defaults: &Defaults<'a>) -> Result<usize> {
+    fn node(&mut self, scanner: &mut Scanner<'a>, scope: &Scope<'a>) -> Result<usize> {
         let offset = skip_space(scanner)?.offset;
-        let name = id(scanner)?.text();
-        while skip_space(scanner)?.eat(":") {
+        let name = id(scanner)?.text;
+        while scanner.eat(":") {
             id(scanner)?;
         }
         Ok(*self.numbers.entry(name).or_insert_with_key(|name| {
-            self.nodes.push(Node { name: name.clone(), attributes: defaults.node.clone(), offset });
+            self.nodes.push(Node { name: name.clone(), attributes: scope.node_defaults.clone(), offset });
             self.nodes.len() - 1
         }))
     }
 }
 
-fn attributes<'a>(scanner: &mut Scanner<'a>, into: &mut Attributes<'a>) -> Result<()> {
-    while skip_space(scanner)?.eat("[") {
-        while !skip_space(scanner)?.eat("]") {
-            let key = id(scanner).map_err(|_| scanner.expected("an attribute or `]`"))?;
-            skip_space(scanner)?.expect("=")?;
-            let value = Some(id(scanner)?);
-            match key.text().to_ascii_lowercase().as_str() {
-                "label" => into.label = value,
-                "shape" => into.shape = value,
-                "style" => into.style = value,
-                "peripheries" => into.peripheries = value,
-                _ => {}
-            }
-            let _ = skip_space(scanner)?.eat(",") || scanner.eat(";");
-        }
-    }
-    Ok(())
-}
-
-fn skip_space<'s, 'a>(scanner: &'s mut Scanner<'a>) -> Result<&'s mut Scanner<'a>> {
-    scanner.skip_space(&["//", "#"], Some(("/*", "*/")))
-}
-
-fn id<'a>(scanner: &mut Scanner<'a>) -> Result<Id<'a>> {
-    let rest = skip_space(scanner)?.rest();
-    let (mut depth, mut is_escaped) = (0, false);
-    let length = match scanner.peek() {
-        Some('"') => {
-            let closes = |c| {
-                let closes = c == '"' && !is_escaped;
-                is_escaped = c == '\\' && !is_escaped;
-                closes
-            };
-            rest[1..].find(closes).ok_or_else(|| scanner.error("this quote is never closed"))? + 2
-        }
-        Some('<') => {
-            let closes = |c| {
-                depth += i64::from(c == '<') - i64::from(c == '>');
-                depth == 0
-            };
-            rest.find(closes).ok_or_else(|| scanner.error("this `<` is never closed"))? + 1
-        }
-        _ => {
-            let sign =
-                usize::from(rest.starts_with('-') && rest[1..].starts_with(|c: char| c.is_ascii_digit()));
-            let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.' || c > '\u{7f}';
-            sign + rest[sign..].find(|c| !is_part(c) || c.is_whitespace()).unwrap_or(rest.len() - sign)
-        }
-    };
-    if length == 0 { Err(scanner.expected("a name")) } else { Ok(Id(scanner.take(length))) }
-}
-
-impl<'a> Id<'a> {
-    /// Whether it is this keyword.
-    fn is(self, keyword: &str) -> bool {
-        self.0.eq_ignore_ascii_case(keyword)
-    }
-
-    /// Whether it is HTML with elements, and so more than text.
-    pub fn has_markup(self) -> bool {
-        self.0.strip_prefix('<').is_some_and(|inside| inside.contains('<'))
-    }
-
-    /// The text that it stands for.
-    pub fn text(self) -> Cow<'a, str> {
-        const ENTITIES: [(&str, &str); 4] = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&amp;", "&")];
-        let inside = || &self.0[1..self.0.len() - 1];
-        match self.0.as_bytes()[0] {
-            b'"' if self.0.contains('\\') => unescape(inside()).into(),
-            b'"' => inside().into(),
-            b'<' => {
-                ENTITIES.iter().fold(inside().to_owned(), |text, (from, to)| text.replace(from, to)).into()
-            }
-            _ => self.0.into(),
-        }
-    }
-}
-
-fn unescape(escaped: &str) -> String {
-    let mut text = String::new();
-    let mut chars = escaped.chars().peekable();
-    while let Some(c) = chars.next() {
-        match chars.next_if(|next| c == '\\' && "\"\\nr\n\r".contains(*next)) {
-            None => text.push(c),
-            Some('n') => text.push('\n'),
-            Some('r') => text.push('\r'),
-            // A backslash joins two lines.
-            Some('\n' | '\r') => drop(chars.next_if_eq(&'\n')),
-            Some(literal) => text.push(literal),
-        }
-    }
-    text
+pub(super) fn too_many_edges(text: &str, offset: usize) -> FormatError {
+    let message =
+        format!("subgraphs, lists and ranges stand for more than the limit of {MAX_IMPLIED_EDGES} edges");
+    FormatError::new(ErrorKind::Limit, message).at(text, offset)
 }

@@ -3,9 +3,7 @@
 pub mod draw;
 mod graph;
 mod read;
+mod tokens;
+mod write;
 
-pub(super) use {graph::is_dot, read::read};
-
-pub(super) fn write(dfta: &crate::automaton::Dfta) -> super::text::Result<String> {
-    Ok(draw::automaton(dfta))
-}
+pub(super) use {graph::is_dot, read::read, write::write};

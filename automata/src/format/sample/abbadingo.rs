@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::reader::Reader;
-use crate::format::term::skip_space;
+use crate::format::term::{EMPTY_WORD, skip_space};
 use crate::format::text::{Result, Scanner};
 use crate::tree::Alphabet;
 
@@ -33,7 +33,23 @@ impl<'a> Reader<'a> {
             if self.letters.is_empty() && scanner.skip_blanks().peek().is_some_and(|c| c.is_ascii_digit()) {
                 self.declare_numbers(size);
             }
-            let letters = self.read_tokens(&mut scanner, &['/', ':'])?;
+            let mut letters = Vec::new();
+            for token in scanner.take_line().split_whitespace().filter(|&token| token != EMPTY_WORD) {
+                if let Some(&letter) = self.letters.get(token) {
+                    letters.push(letter);
+                    continue;
+                }
+                let at = Scanner { offset: scanner.offset_of(token), ..scanner };
+                if token.contains(['/', ':']) {
+                    return Err(at.error("letters with data, as FlexFringe has them, are not read"));
+                }
+                letters.push(self.letter(token.into(), at.text, at.offset)?);
+                if self.letters.len() as u64 > size {
+                    return Err(at.error(format_args!(
+                        "the header states an alphabet of {size} letters, and this is one more"
+                    )));
+                }
+            }
             if letters.len() as u64 != length {
                 return Err(start.error(format!("the row states {length} letters and has {}", letters.len())));
             }

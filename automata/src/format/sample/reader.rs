@@ -1,10 +1,11 @@
 //! What the layouts of sample files share: the rows read so far, and their letters.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use crate::format::term::{EMPTY_WORD, Symbols};
+use crate::format::term::Symbols;
 use crate::format::text::{ErrorKind, FormatError, Place, Result, Scanner};
 use crate::tree::{Alphabet, Label, Sample, Symbol, Tree};
 
@@ -23,7 +24,7 @@ pub struct SampleFile {
 pub(super) struct Reader<'a> {
     pub file: SampleFile,
     pub is_fixed: bool,
-    pub letters: HashMap<&'a str, Symbol>,
+    pub letters: HashMap<Cow<'a, str>, Symbol>,
     /// The first label of each tree, and where its row starts.
     labels: HashMap<Tree, (bool, usize)>,
 }
@@ -34,25 +35,15 @@ impl<'a> Reader<'a> {
         Self { file, is_fixed, letters: HashMap::new(), labels: HashMap::new() }
     }
 
-    /// Reads letters with blanks between them, up to the end of the line.
-    pub fn read_tokens(&mut self, scanner: &mut Scanner<'a>, banned: &[char]) -> Result<Vec<Symbol>> {
-        let (line, mut letters) = (scanner.take_line(), Vec::new());
-        for token in line.split_whitespace().filter(|&token| token != EMPTY_WORD) {
-            if let Some(&letter) = self.letters.get(token) {
-                letters.push(letter);
-                continue;
-            }
-            let offset = token.as_ptr().addr() - scanner.text.as_ptr().addr();
-            if token.contains(banned) {
-                let message = "letters with data, as FlexFringe has them, are not read";
-                return Err(scanner.error_at(offset, message));
-            }
-            let letter = Symbols::new(&mut self.file.alphabet, self.is_fixed).find(Label::ranked(token, 1));
-            let letter = letter.map_err(|error| error.at(scanner.text, offset))?;
-            self.letters.insert(token, letter);
-            letters.push(letter);
+    /// The letter with this name, which stands at `offset`.
+    pub fn letter(&mut self, name: Cow<'a, str>, text: &str, offset: usize) -> Result<Symbol> {
+        if let Some(&letter) = self.letters.get(&name) {
+            return Ok(letter);
         }
-        Ok(letters)
+        let letter = Symbols::new(&mut self.file.alphabet, self.is_fixed).find(Label::ranked(&*name, 1));
+        let letter = letter.map_err(|error| error.at(text, offset))?;
+        self.letters.insert(name, letter);
+        Ok(letter)
     }
 
     pub fn add(&mut self, row: Scanner<'_>, tree: Tree, label: Option<bool>) -> Result<()> {

@@ -1,11 +1,10 @@
 //! Rows that start with `+`, `-` or `?`: labelled terms, and the StaMinA format.
 
 use super::reader::Reader;
-use crate::format::term::{
-    ParsedTerm, Symbols, build, has_only_characters, read_dimension, read_word, skip_space,
-};
-use crate::format::text::{FormatError, Result, Scanner, is_line_end};
-use crate::tree::Alphabet;
+use super::spelling::{Spelling, is_long, is_punctuated};
+use crate::format::term::{ParsedTerm, Symbols, build, read_dimension, skip_space};
+use crate::format::text::{FormatError, Result, Scanner};
+use crate::tree::Label;
 
 pub(super) fn read_declaration(scanner: &mut Scanner<'_>) -> Result<Option<u8>> {
     if !scanner.eat("dimension") {
@@ -15,14 +14,23 @@ pub(super) fn read_declaration(scanner: &mut Scanner<'_>) -> Result<Option<u8>> 
     read_dimension(scanner.skip_blanks()).map(Some)
 }
 
-/// What follows the sign in each row.
-fn row_texts<'a>(scanner: Scanner<'a>) -> impl Iterator<Item = &'a str> {
-    scanner.rest().split(is_line_end).filter_map(|line| line.trim().strip_prefix(['+', '-', '?']))
+pub(super) fn sees_sign(mut scanner: Scanner<'_>) -> bool {
+    ["+", "-", "?"].contains(&scanner.take_while(|c| !c.is_whitespace()))
 }
 
-/// Whether a comma or a quote touches a name, and so is not a letter itself.
-fn is_punctuated(token: &str) -> bool {
-    token.len() > 1 && (token.contains(',') || token.starts_with('"'))
+/// Takes the rest of the line, as a scanner that ends with it.
+fn take_row<'a>(scanner: &mut Scanner<'a>) -> Scanner<'a> {
+    let offset = scanner.offset;
+    scanner.take_line();
+    Scanner { text: &scanner.text[..scanner.offset], offset }
+}
+
+/// What follows the sign in each row.
+fn rows(mut scanner: Scanner<'_>) -> impl Iterator<Item = Scanner<'_>> + Clone {
+    let lines = std::iter::from_fn(move || {
+        (!skip_space(&mut scanner).ok()?.is_done()).then(|| take_row(&mut scanner))
+    });
+    lines.filter(|&line| sees_sign(line)).map(|line| Scanner { offset: line.offset + 1, ..line })
 }
 
 /// The rows are words, unless some name has a bracket attached. Then the first term with children decides.
@@ -34,15 +42,14 @@ pub(super) fn infer_dimension(mut scanner: Scanner<'_>) -> Result<u8> {
         row.split_whitespace().any(has_bracket)
             || row.contains(" (") && row.split_whitespace().any(is_punctuated)
     };
-    if !row_texts(scanner).any(has_children) {
+    if !rows(scanner).any(|row| has_children(row.rest().split(" #").next().unwrap_or_default())) {
         return Ok(1);
     }
     while !skip_space(&mut scanner)?.is_done() {
         read_sign(&mut scanner)?;
-        if let Some(dimension) = ParsedTerm::read(&mut scanner, None).map_err(hint_words)?.dimension {
+        if let Some(dimension) = read_term(&mut scanner, None).map_err(hint_words)?.dimension {
             return Ok(dimension);
         }
-        end_term(&mut scanner).map_err(hint_words)?;
     }
     Ok(2)
 }
@@ -58,73 +65,58 @@ fn read_sign(scanner: &mut Scanner<'_>) -> Result<Option<bool>> {
         "+" => Some(true),
         "-" => Some(false),
         "?" => None,
-        _ => return Err(start.expected("`+`, `-` or `?` and a blank, or at the top an Abbadingo header")),
+        _ => return Err(start.expected("`+`, `-` or `?` and a blank, or at the top an Abbadingo header or a table of examples and labels")),
     };
     scanner.skip_blanks();
     Ok(label)
 }
 
-fn end_term(scanner: &mut Scanner<'_>) -> Result<()> {
-    let is_end = scanner.at_line_end() || scanner.sees("#");
-    if is_end { Ok(()) } else { Err(scanner.expected("the end of the line")) }
+/// Reads the term of a row. It may go on over several lines, but not into the next row.
+fn read_term<'a>(scanner: &mut Scanner<'a>, dimension: Option<u8>) -> Result<ParsedTerm<'a>> {
+    let mut ahead = *scanner;
+    let mut row = take_row(&mut ahead);
+    while !skip_space(&mut ahead)?.is_done() && !sees_sign(ahead) {
+        row.text = take_row(&mut ahead).text;
+    }
+    let term = ParsedTerm::read(&mut row, dimension)?;
+    scanner.offset = row.offset;
+    if row.at_line_end() || row.sees("#") { Ok(term) } else { Err(row.expected("the end of the line")) }
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn signed(&mut self, mut scanner: Scanner<'a>) -> Result<()> {
-        let spelling =
-            (self.file.alphabet.dimension() == 1).then(|| Spelling::of(scanner, &self.file.alphabet));
-
+    pub(super) fn signed(&mut self, mut scanner: Scanner<'a>, may_comment: bool) -> Result<()> {
         if skip_space(&mut scanner)?.is_done() {
             return Err(scanner.error("there is no row"));
         }
+        let is_words = self.file.alphabet.dimension() == 1;
+        let spelling = is_words
+            .then(|| Spelling::of(rows(scanner), &self.file.alphabet, self.is_fixed, may_comment))
+            .transpose()?;
+        let mut tokens = Vec::new();
         while !skip_space(&mut scanner)?.is_done() {
-            let start = scanner;
-            let label = read_sign(&mut scanner)?;
-            let mut symbols = Symbols::new(&mut self.file.alphabet, self.is_fixed);
-            let tree = match spelling {
-                Some(Spelling::Tokens) => {
-                    let letters = self.read_tokens(&mut scanner, &[])?;
-                    self.file.sample.forest.word(letters)
+            let (start, label) = (scanner, read_sign(&mut scanner)?);
+            let tree = if let Some(spelling) = spelling {
+                spelling.split(take_row(&mut scanner), &mut tokens)?;
+                if let [(run, offset)] = &tokens[..]
+                    && spelling.splits_runs
+                    && is_long(run)
+                {
+                    let offset = *offset;
+                    let is_known = |name: &str| self.file.alphabet.find(&Label::ranked(name, 1)).is_some();
+                    let letters =
+                        run.matches(|_| true).filter(|&c| !(c == "," || c.trim().is_empty()) || is_known(c));
+                    tokens = letters.map(|c| (c.to_owned().into(), offset)).collect();
                 }
-                Some(spelling) => {
-                    let offset = scanner.offset;
-                    scanner.take_line();
-                    let mut line = Scanner { text: &scanner.text[..scanner.offset], offset };
-                    let letters = read_word(&mut line, &mut symbols, spelling == Spelling::Characters)?;
-                    self.file.sample.forest.word(letters)
-                }
-                None => {
-                    let term = ParsedTerm::read(&mut scanner, Some(symbols.alphabet().dimension()))?;
-                    end_term(&mut scanner)?;
-                    build(scanner.text, &term, &mut symbols, &mut self.file.sample.forest)?
-                }
+                let letters = tokens.drain(..).map(|(name, offset)| self.letter(name, start.text, offset));
+                let letters = letters.collect::<Result<Vec<_>>>()?;
+                self.file.sample.forest.word(letters)
+            } else {
+                let mut symbols = Symbols::new(&mut self.file.alphabet, self.is_fixed);
+                let term = read_term(&mut scanner, Some(symbols.alphabet().dimension()))?;
+                build(scanner.text, &term, &mut symbols, &mut self.file.sample.forest)?
             };
             self.add(start, tree, label)?;
         }
         Ok(())
-    }
-}
-
-/// How the rows of one file spell their words.
-#[derive(Clone, Copy, PartialEq)]
-enum Spelling {
-    /// `a b b`, where anything between blanks is a letter.
-    Tokens,
-    /// `a,b,"b"`.
-    Punctuated,
-    /// `abb`.
-    Characters,
-}
-
-impl Spelling {
-    fn of(scanner: Scanner<'_>, known: &Alphabet) -> Self {
-        let is_run = |row: &str| !row.trim().contains([' ', '\t', ',', '"']);
-        if has_only_characters(known) && row_texts(scanner).all(is_run) {
-            Self::Characters
-        } else if row_texts(scanner).flat_map(str::split_whitespace).any(is_punctuated) {
-            Self::Punctuated
-        } else {
-            Self::Tokens
-        }
     }
 }

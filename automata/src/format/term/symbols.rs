@@ -46,7 +46,8 @@ impl<'a> Symbols<'a> {
     ) -> Result<(Symbol, Vec<usize>)> {
         let atom = term.nodes.value(node);
         let (children, shape) = term.children(node);
-        let label = |shape| Label { name: atom.name.to_string(), marks: atom.marks.clone(), shape };
+        let name = if atom.is_epsilon && children.is_empty() { "" } else { &atom.name };
+        let label = |shape| Label { name: name.to_owned(), marks: atom.marks.clone(), shape };
         let symbol = match shape {
             Some(shape) => self.find(label(shape)),
             None => find_by_rank(self.alphabet(), &label(Shape::row(0)), children.len()),
@@ -93,7 +94,12 @@ fn unknown(alphabet: &Alphabet, name: &str, wanted: &str) -> FormatError {
 
 /// A label's name and marks.
 pub(crate) fn write_atom(label: &Label) -> Cow<'_, str> {
-    label.marks.iter().fold(write_name(&label.name), |text, mark| format!("{text}^{mark}").into())
+    let name = if label.name.is_empty() && label.is_empty_leaf() {
+        EMPTY_WORD.into()
+    } else {
+        write_name(&label.name)
+    };
+    label.marks.iter().fold(name, |text, mark| format!("{text}^{mark}").into())
 }
 
 /// A label over the given children. A letter follows its child, as in a word.

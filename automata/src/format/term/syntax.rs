@@ -11,6 +11,7 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
+use super::name::EMPTY_WORD;
 use crate::format::text::{ErrorKind, FormatError, Result, Scanner};
 use crate::tree::{Alphabet, Link, Shape, Structure};
 
@@ -23,6 +24,8 @@ pub(crate) struct Atom<'a> {
     pub marks: Vec<u8>,
     pub offset: usize,
     pub is_dot: bool,
+    /// Whether it is `ε` without quotes.
+    pub is_epsilon: bool,
     /// Whether it stands directly in square brackets, which list children without giving their shape.
     pub is_listed: bool,
 }
@@ -141,13 +144,13 @@ pub(crate) fn skip_space<'s, 'a>(scanner: &'s mut Scanner<'a>) -> Result<&'s mut
 fn read_atom<'a>(scanner: &mut Scanner<'a>, is_listed: bool) -> Result<Atom<'a>> {
     let offset = scanner.offset;
     let name = scanner.name("a name")?;
-    let is_dot = &scanner.text[offset..scanner.offset] == ".";
+    let [is_dot, is_epsilon] = [".", EMPTY_WORD].map(|bare| &scanner.text[offset..scanner.offset] == bare);
     let mut marks = Vec::new();
     while scanner.eat("^") {
         marks.push(read_dimension(scanner)?);
     }
     marks.sort_unstable();
-    Ok(Atom { name, marks, offset, is_dot, is_listed })
+    Ok(Atom { name, marks, offset, is_dot, is_epsilon, is_listed })
 }
 
 /// The `k:` after an opening parenthesis, or 2 without it.

@@ -1,9 +1,13 @@
-//! Terms and words.
+//! Terms, words and sentences.
+
+use std::borrow::Cow;
+
+use hashbrown::HashSet;
 
 use super::name::{EMPTY_WORD, HOLE, bare_length};
 use super::symbols::{Symbols, write_atom, write_node};
 use super::syntax::{MAX_TERM_NODES, ParsedTerm, skip_space};
-use crate::format::text::{ErrorKind, FormatError, Result, Scanner};
+use crate::format::text::{ErrorKind, FormatError, Result, Scanner, excerpt};
 use crate::tree::{Alphabet, Context, Forest, Frame, Label, Structure, Symbol, Tree};
 
 /// Stands for the hole while a context is written.
@@ -22,7 +26,11 @@ const HOLE_SYMBOL: Symbol = Symbol(u32::MAX);
 pub fn parse_term(text: &str, alphabet: &Alphabet, forest: &mut Forest) -> Result<Tree> {
     let mut scanner = Scanner::new(text);
     if alphabet.dimension() == 1 {
-        let letters = read_word(&mut scanner, &mut Symbols::Fixed(alphabet), has_only_characters(alphabet))?;
+        let (text, mut letters) = (scanner.text, Vec::new());
+        split_word(&mut scanner, has_only_characters(alphabet), |name, offset| {
+            let letter = Symbols::Fixed(alphabet).find(Label::ranked(name, 1));
+            letter.map(|letter| letters.push(letter)).map_err(|error| error.at(text, offset))
+        })?;
         return Ok(forest.word(letters));
     }
     let term = read_whole(&mut scanner, Some(alphabet.dimension()))?;
@@ -62,42 +70,83 @@ pub(crate) fn build(
     Ok(trees[0])
 }
 
-/// Letters with commas or blanks between them. With `by_character` they need neither, and each is one character.
-pub(crate) fn read_word(
-    scanner: &mut Scanner,
-    symbols: &mut Symbols,
+/// Visits each letter of a word with its offset. Commas or blanks stand between them. With `by_character` they need
+/// neither, and each is one character unless it is quoted.
+pub(crate) fn split_word<'a>(
+    scanner: &mut Scanner<'a>,
     by_character: bool,
-) -> Result<Vec<Symbol>> {
-    let mut letters = Vec::new();
+    mut visit: impl FnMut(Cow<'a, str>, usize) -> Result<()>,
+) -> Result<()> {
     let mut after_comma = false;
     loop {
         scanner.take_while(char::is_whitespace);
+        let offset = scanner.offset;
         if scanner.is_done() && !after_comma {
-            return Ok(letters);
-        }
-        let (text, offset) = (scanner.text, scanner.offset);
-        let mut add = |name: &str, offset| {
-            let letter = symbols.find(Label::ranked(name, 1)).map_err(|error| error.at(text, offset));
-            letter.map(|letter| letters.push(letter))
-        };
-        if scanner.sees("\"") {
-            add(&scanner.quoted()?, offset)?;
+            return Ok(());
+        } else if scanner.sees("\"") {
+            Some(scanner.quoted()?)
+                .filter(|name| !name.is_empty())
+                .map(|name| visit(name, offset))
+                .transpose()?;
         } else if scanner.sees("[") && !by_character && bare_length(scanner.rest()) > 0 {
-            add(scanner.take(bare_length(scanner.rest())), offset)?;
+            visit(scanner.take(bare_length(scanner.rest())).into(), offset)?;
         } else {
             match scanner.take_while(|c| c != ',' && !c.is_whitespace()) {
                 "" => return Err(scanner.expected("a letter")),
                 EMPTY_WORD => {}
                 run if by_character => {
-                    run.char_indices()
-                        .try_for_each(|(start, c)| add(c.encode_utf8(&mut [0; 4]), offset + start))?;
+                    run.match_indices(|_| true).try_for_each(|(start, c)| visit(c.into(), offset + start))?
                 }
-                name => add(name, offset)?,
+                name => visit(name.into(), offset)?,
             }
         }
         scanner.take_while(char::is_whitespace);
         after_comma = scanner.eat(",");
     }
+}
+
+/// Splits a sentence into the names of an alphabet's leaves, for [`yields::parse`](crate::yields::parse).
+///
+/// Blanks stand between the words, and may be left out beside punctuation or if every word is one character.
+pub fn parse_sentence(text: &str, alphabet: &Alphabet) -> Result<Vec<String>> {
+    let leaves = alphabet.labels().iter().filter(|label| label.shape.rank() == 0 && !label.is_empty_leaf());
+    let words: HashSet<&str> = leaves.map(|label| label.name.as_str()).collect();
+    let (mut scanner, mut sentence) = (Scanner::new(text), Vec::new());
+    let longest = words.iter().map(|word| word.len()).max().unwrap_or(0);
+    let is_word_part = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() || c == '_');
+    while !scanner.skip_space(&[], None)?.is_done() {
+        let (start, rest) = (scanner, scanner.rest());
+        let is_whole = |&end: &usize| {
+            let Some((word, after)) = rest.split_at_checked(end) else { return false };
+            let is_inside = is_word_part(word.chars().next_back()) && is_word_part(after.chars().next());
+            // Letters may run together, as in `abab`.
+            let is_letter = |letter: &str| words.contains(letter);
+            let runs_on =
+                || word.chars().count() == 1 && after.matches(|_| true).next().is_some_and(is_letter);
+            words.contains(word) && (!is_inside || runs_on())
+        };
+        let mut ahead = scanner;
+        if let Some(word) =
+            scanner.sees("\"").then(|| ahead.quoted().ok()).flatten().filter(|word| words.contains(&**word))
+        {
+            sentence.push(word.into_owned());
+            scanner = ahead;
+        } else if let Some(end) = (1..=longest).rev().find(is_whole) {
+            sentence.push(scanner.take(end).to_owned());
+        } else if !scanner.eat(EMPTY_WORD) {
+            let before = &start.text[..start.offset];
+            let offset = if is_word_part(start.peek()) {
+                before.trim_end_matches(|c| is_word_part(Some(c))).len()
+            } else {
+                start.offset
+            };
+            let word = excerpt(Scanner { offset, ..start }.take_while(|c| !c.is_whitespace()));
+            let error =
+                FormatError::new(ErrorKind::UnknownSymbol, format_args!("the language has no word {word}"));
+            return Err(error.at(start.text, offset));
+        }
+    }
+    Ok(sentence)
 }
 
 /// Whether every letter is one character.

@@ -5,7 +5,6 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::error::{ErrorKind, FormatError, Result};
-use super::scanner::{Scanner, is_line_end};
 
 /// The most bytes that a file may have.
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -31,11 +30,4 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
         Some(at) => Err(fail(ErrorKind::Syntax, "not UTF-8 text: save it as such".into()).at(&text, at)),
         None => Ok(text.into_owned()),
     }
-}
-
-/// The comment on the first line of a file, which describes its language.
-pub fn description(text: &str) -> Option<&str> {
-    let line = Scanner::new(text).rest().trim_start().split(is_line_end).next()?;
-    let comment = ["#", "%", "//"].iter().find_map(|opening| line.strip_prefix(opening))?;
-    Some(comment.trim()).filter(|comment| !comment.is_empty())
 }

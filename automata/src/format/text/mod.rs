@@ -5,5 +5,5 @@ mod file;
 mod scanner;
 
 pub use error::{ErrorKind, FormatError, Place};
-pub use file::{description, file_name, read_text};
+pub use file::{file_name, read_text};
 pub(crate) use {error::Result, error::excerpt, scanner::Scanner, scanner::is_line_end};

@@ -25,6 +25,11 @@ impl<'a> Scanner<'a> {
         &self.text[self.offset..]
     }
 
+    /// Where a slice of the text starts.
+    pub fn offset_of(&self, slice: &str) -> usize {
+        slice.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
     pub fn peek(&self) -> Option<char> {
         self.rest().chars().next()
     }
