@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
+use arboracle_automata::Sample;
 use arboracle_client::{Algorithm, Attempt, Method, Order, Sources, Tests, Trace};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -20,7 +21,7 @@ pub struct Learner {
     /// eq, no sample is fetched]
     #[arg(long = "use", value_name = "SOURCES", value_delimiter = ',', ignore_case = true)]
     sources: Vec<Source>,
-    /// Labelled terms, or an Abbadingo or StaMinA file, to use instead of the teacher's sample
+    /// Labelled terms, or an Abbadingo, StaMinA or CSV file, to use instead of the teacher's sample
     #[arg(long, value_name = "FILE")]
     pub sample: Option<PathBuf>,
     /// Stop once this many new tests in a row agree with the hypothesis [default: it grows with the hypothesis]
@@ -101,6 +102,23 @@ impl Learner {
             self.merge.is_none() || !may_ask,
             "--merge is for learning without queries: add --use positive,negative"
         );
+        Ok(())
+    }
+
+    /// Refuses to learn from a sample alone that has only one label, unless `--use` shows that this is meant.
+    pub fn check_both_labels(&self, sample: &Sample) -> anyhow::Result<()> {
+        let kinds = [
+            (true, Source::Negative, "members", "non-members", "positive"),
+            (false, Source::Positive, "non-members", "members", "negative"),
+        ];
+        for (label, other, has, lacks, own) in kinds {
+            let wants_other = self.sources.is_empty() || self.sources.contains(&other);
+            ensure!(
+                !wants_other || sample.examples.iter().any(|&(_, member)| member != label),
+                "the sample has only {has}, so nothing tells them from the rest: add {lacks}, or give a program to ask \
+                 after `--`. To learn from {has} alone, give --use {own}"
+            );
+        }
         Ok(())
     }
 }

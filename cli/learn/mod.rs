@@ -100,6 +100,7 @@ impl Args {
         let alphabet =
             templates.as_ref().map_or(SampleAlphabet::Own, |given| SampleAlphabet::Fixed(given.alphabet()));
         let SampleFile { alphabet, sample, .. } = self.read_sample(alphabet)?.context("no TARGET")?;
+        self.learner.check_both_labels(&sample)?;
         check(out, &alphabet)?;
         let mut attempt = self.attempt(Sources { mq: false, eq: false, positive: true, negative: true })?;
         attempt.settings.sample = Some(sample);

@@ -4,6 +4,7 @@ mod bench;
 mod counts;
 mod endings;
 mod files;
+mod grammars;
 mod host;
 mod learn;
 mod manual;

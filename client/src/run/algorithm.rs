@@ -86,6 +86,10 @@ impl LearnerFactory for Algorithm {
             settings.full_table.get_or_insert(Method::default());
         }
         match self {
+            Self::GenmultiTable if !settings.sources.mq => {
+                let cause = "genmulti-table fills its table by membership queries; genmulti does without";
+                Err(OracleError::Forbidden(cause.into()).into())
+            }
             Self::Genmulti | Self::GenmultiTable => {
                 Ok(BuiltIn::Genmulti(Box::new(Genmulti::new(oracle, settings))))
             }

@@ -118,7 +118,13 @@ impl<O: Counted, W: FnMut(&Dfta)> Rounds<'_, O, W> {
     ) -> Result<Outcome, LearnError> {
         let Some(tests) = settings.tests.take() else {
             self.oracle.check_sources(settings.sources)?;
-            return self.drive(algorithm.start(self.oracle, settings)?).await;
+            let examples = settings.sample.clone().filter(|_| settings.sources.mq);
+            let ending = self.drive(algorithm.start(self.oracle, settings)?).await;
+            // The likely cause of a contradiction is a wrong example, and asking them all names it.
+            if let (Err(LearnError::Contradiction(_)), Some(examples)) = (&ending, examples) {
+                Testing::new(self.oracle, Default::default()).check(&examples).await?;
+            }
+            return ending;
         };
         (settings.sources.mq, settings.sources.eq) = (true, false);
         self.oracle.check_sources(settings.sources)?;
