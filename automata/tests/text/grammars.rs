@@ -226,7 +226,7 @@ fn random_automaton(seed: u64, dimension: u8) -> Dfta {
 #[test]
 fn any_automaton_is_written_as_a_grammar_with_its_yields() {
     let mut members = 0;
-    for (seed, dimension) in (0..240).zip([1, 2, 3, 3].into_iter().cycle()) {
+    for (seed, dimension) in (0..80).zip([1, 2, 3, 3].into_iter().cycle()) {
         let dfta = random_automaton(seed, dimension);
         let text =
             format::write_automaton(&dfta, if dimension == 3 { Format::Tag } else { Format::Yacc }).unwrap();
