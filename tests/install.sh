@@ -49,7 +49,7 @@ check from-path --path "$source" --target-dir "$target"
 # Cargo would mistake the builds of this folder's crates for those of the commit. So the commit is built in a copy of
 # the build folder that keeps only the dependencies, and without optimising, which the first check has covered.
 mkdir "$scratch/target"
-cp -a "$target/CACHEDIR.TAG" "$target/release" "$scratch/target"
+cp -a "$target/release" "$scratch/target"
 cargo clean --quiet --release --workspace --manifest-path "$source/Cargo.toml" --target-dir "$scratch/target"
 unoptimised=(--config=profile.release.package.arboracle{,-automata,-client,-proto,-server}.opt-level=0)
 check from-git --git "file://$source" --rev "$(git -C "$source" rev-parse HEAD)" arboracle \
