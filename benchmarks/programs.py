@@ -8,6 +8,7 @@ from pathlib import Path
 from process import Measured, arguments, measure
 
 TEMPLATES = Path(__file__).parent.parent / "examples" / "shell.toml"
+CALLS = 30_000
 REPEATS = 3
 # It accepts the texts without `! !`, after waiting for as many seconds as its first argument says.
 JUDGE = """
@@ -17,6 +18,14 @@ for line in sys.stdin.buffer:
     if delay:
         time.sleep(delay)
     print(int(b"! !" not in line), flush=True)
+"""
+BARE_LOOP = """
+import subprocess, sys
+command = [sys.executable, "-c", sys.argv[1], "0"]
+with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as judge:
+    for _ in range(int(sys.argv[2])):
+        judge.stdin.write(b'"true"\\n')
+        judge.stdout.read(2)
 """
 
 
@@ -30,16 +39,20 @@ def learn(arboracle: Path, calls: int, delay: float, *options: str) -> tuple[Mea
 
 def main() -> None:
     arboracle = arguments(__doc__).parse_args().arboracle
-    # `learn` kills the judge without waiting for it, so the CPU time is the client's alone.
-    print("calls    cache  client CPU µs a call  wall µs a call  MiB")
-    for budget, has_cache in [(30_000, False), (30_000, True), (300_000, False)]:
+    # A process's CPU time includes that of the children that it has waited for, so each figure includes the judge.
+    bare = min(
+        measure(sys.executable, "-c", BARE_LOOP, JUDGE, str(CALLS)).cpu_seconds for _ in range(REPEATS)
+    )
+    print(f"A bare loop that asks one text again and again: {1e6 * bare / CALLS:.1f} CPU µs a call")
+    print("calls    cache  CPU µs a call  over the bare loop  MiB")
+    for budget, has_cache in [(CALLS, False), (CALLS, True), (10 * CALLS, False)]:
         runs = []
         for _ in range(REPEATS):
             with tempfile.TemporaryDirectory() as folder:
                 runs.append(learn(arboracle, budget, 0, *(["--cache", f"{folder}/cache"] * has_cache)))
         best, calls = min(runs, key=lambda run: run[0].cpu_seconds)
-        cpu, wall = (1e6 * seconds / calls for seconds in (best.cpu_seconds, best.seconds))
-        print(f"{calls:<9}{has_cache!s:7}{cpu:<22.1f}{wall:<16.1f}{best.mebibytes:.0f}")
+        each = best.cpu_seconds / calls
+        print(f"{calls:<9}{has_cache!s:7}{1e6 * each:<15.1f}{each * CALLS / bare:<20.1f}{best.mebibytes:.0f}")
 
     one, two = (learn(arboracle, 2_000, 0.005, "--jobs", jobs)[0].seconds for jobs in "12")
     print(f"5 ms an answer: {one:.1f} s with one job, {two:.1f} s with two, a ratio of {two / one:.2f}")

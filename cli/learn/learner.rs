@@ -27,7 +27,7 @@ pub struct Learner {
     /// Stop once this many new tests in a row agree with the hypothesis [default: it grows with the hypothesis]
     #[arg(long, value_name = "N")]
     tests: Option<u64>,
-    /// Stop with the best hypothesis so far if it needs more states [default: 200 for a program, else no limit]
+    /// Stop with the best hypothesis so far if it needs more states [default: 50 for a program, else no limit]
     #[arg(long, value_name = "N")]
     max_states: Option<usize>,
     /// How genmulti-table uses a counterexample [default: minimize]

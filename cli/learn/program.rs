@@ -14,8 +14,9 @@ use super::{Args, Learned, check};
 use crate::choices::seconds;
 use crate::save::Destination;
 
-/// Real programs need not be regular, so a run on one must end even if the user sets no limit.
-const DEFAULT_MAX_STATES: usize = 200;
+/// Real programs need not be regular, so a run on one must end even if the user sets no limit. The calls grow
+/// faster than the square of the states, so with a much higher limit it would not end in practice.
+const DEFAULT_MAX_STATES: usize = 50;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Texts")]

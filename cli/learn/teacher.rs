@@ -24,7 +24,11 @@ impl Args {
         let target = self.target.as_deref().context("no TARGET")?;
         let Some(connection) = self.remote.connection()? else {
             ensure!(self.run.is_none(), "--run needs --server: the embedded teacher keeps no runs");
-            let offer = self.terms.apply(self.reading.offer(target)?);
+            let offer = self.terms.apply(self.reading.offer(target).inspect_err(|_| {
+                if templates.is_some() {
+                    output::note("To learn a program, put `--` before it.");
+                }
+            })?);
             let name = offer.name.clone();
             let (_server, teacher) = embedded::start(vec![offer]).await?;
             let session = self.start(&teacher, &name).await?;

@@ -259,6 +259,7 @@ fn mistakes_are_named_and_an_earlier_result_is_kept() {
         ("--letters a,,b -- sh", "--letters ,"),
         ("--letters a,a -- sh", "listed twice"),
         ("-- sh judge.sh", "--templates"),
+        ("--letters a judge.sh", "put `--` before it"),
         ("--templates has-ab.fta -- sh", "has-ab.fta:1:"),
         ("--letters a --use mq,eq -- sh", "no equivalence queries"),
         ("--letters a --cache has-ab.fta -- sh", "would replace"),
