@@ -39,7 +39,7 @@ def learn(arboracle: Path, calls: int, delay: float, *options: str) -> tuple[Mea
 
 def main() -> None:
     arboracle = arguments(__doc__).parse_args().arboracle
-    # A process's CPU time includes that of the children that it has waited for, so each figure includes the judge.
+    # Each figure includes the judge, since a process's CPU time includes that of its ended children.
     bare = min(
         measure(sys.executable, "-c", BARE_LOOP, JUDGE, str(CALLS)).cpu_seconds for _ in range(REPEATS)
     )
