@@ -43,7 +43,9 @@ pub(super) async fn receive(body: Body, ticket: &Ticket, limit: usize) -> Result
     loop {
         let earned = Duration::from_secs((buffer.len() / LEAST_BYTES_A_SECOND) as u64);
         let chunk = timeout_at(start + LONGEST_ARRIVAL.min(GRACE + earned), chunks.next()).await;
-        let chunk = chunk.map_err(|_| Status::deadline_exceeded("the request took too long to arrive"))?;
+        let chunk = chunk.map_err(|_| {
+            Reason::SlowDown.status("the request took too long to arrive: send fewer at once")
+        })?;
         let Some(chunk) = chunk else { break };
         buffer.extend_from_slice(&chunk.map_err(|error| Status::from_error(error.into_inner()))?);
         if room.is_none() && buffer.len() >= PREFIX_BYTES {

@@ -19,7 +19,8 @@ use crate::limits::Limits;
 const FULL_REQUESTS: usize = 4;
 /// The encoded requests and replies that the server holds. Half is kept for callers that hold none.
 const SERVER_BYTES: usize = 192 << 20;
-/// What a caller may hold however busy the server is.
+/// However busy the server is, a caller may hold small messages, and others up to an assured total.
+const SMALL_BYTES: usize = 16 << 10;
 const ASSURED_BYTES: usize = 1 << 20;
 /// How many of a caller's heavy requests are held decoded, which takes many times their size.
 const DECODED_REQUESTS: usize = 3;
@@ -175,7 +176,7 @@ impl Ticket {
             );
         }
         let room = if own < ASSURED_BYTES { SERVER_BYTES } else { SERVER_BYTES / 2 };
-        if own + bytes > ASSURED_BYTES && all + bytes > room {
+        if bytes > SMALL_BYTES && own + bytes > ASSURED_BYTES && all + bytes > room {
             return Err(Reason::SlowDown.status("slow down: the teacher is busy with other large messages"));
         }
         Ok(held)
@@ -278,6 +279,7 @@ mod tests {
         let held: Vec<_> = large.collect();
         assert_eq!(held.len() * size, SERVER_BYTES);
         ticket(&quotas, 30).unwrap().hold(100_000).unwrap();
+        ticket(&quotas, 0).unwrap().hold(100).unwrap();
     }
 
     /// Whether another team's heavy work is done while these teams' work never ends.

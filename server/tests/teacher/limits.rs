@@ -109,7 +109,7 @@ async fn a_body_that_never_arrives_hides_no_page_and_soon_loses_its_place() {
         }
     };
     let (reply, ()) = tokio::join!(raw_call(&teacher, &[0, 0, 0], false), meanwhile);
-    assert!(reply.contains("grpc-status: 4"), "{reply}");
+    assert!(reply.contains("grpc-status: 8"), "{reply}");
     teacher.anonymous().start("thirds").await;
 }
 

@@ -19,14 +19,7 @@ Reply = TypeVar("Reply", bound=Message)
 
 _FIRST_WAIT = 0.005
 _LONGEST_WAIT = 1.0
-_PASSING_REASONS = {
-    "SLOW_DOWN",
-    "LEDGER_UNAVAILABLE",
-    "UNAVAILABLE",
-    "UNKNOWN",
-    "CANCELLED",
-    "DEADLINE_EXCEEDED",
-}
+_PASSING_REASONS = {"SLOW_DOWN", "LEDGER_UNAVAILABLE", "UNAVAILABLE", "UNKNOWN", "CANCELLED"}
 _OPTIONS = [
     ("grpc.max_receive_message_length", 64 << 20),
     ("grpc.keepalive_time_ms", 10_000),
