@@ -23,7 +23,7 @@ impl Strategy {
         examples: &[(Tree, bool)],
     ) -> Result<Self, LearnError> {
         Ok(if settings.sources.eq && settings.full_table.is_none() {
-            Self::Guessing(Box::new(Guessing::new(oracle.inner.alphabet(), oracle.inner.eq_cost())))
+            Self::Guessing(Box::new(Guessing::new(oracle.inner)))
         } else {
             Self::Full(FullTable::new(oracle, settings, examples).await?)
         })
@@ -40,11 +40,13 @@ impl Strategy {
         }
     }
 
-    /// Moves a row to RED.
-    pub fn promote(&mut self, table: &mut Table, row: Row) -> Result<State, LearnError> {
+    /// Moves an open row to RED, unless a row that has just moved there may be its destination.
+    pub fn promote(&mut self, table: &mut Table, row: Row) -> Result<Option<State>, LearnError> {
         match self {
             Self::Guessing(guessing) => Ok(guessing.promote(table, row)),
-            Self::Full(full) => full.filling.promote(table, row),
+            Self::Full(full) => {
+                table.candidates(row).is_clear().then(|| full.filling.promote(table, row)).transpose()
+            }
         }
     }
 

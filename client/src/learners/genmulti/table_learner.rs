@@ -1,17 +1,17 @@
 //! The procedures of the main loop when membership queries fill a table.
 
-use arboracle_automata::{Dfta, Sample, State};
+use arboracle_automata::{Dfta, Sample};
 
 use super::settings::Settings;
 use super::strategy::Strategy;
-use super::table::{Column, Refutation, Row};
+use super::table::{Refutation, Row};
 use super::table_oracle::TableOracle;
 use crate::{LearnError, Oracle, Progress};
 
 /// What a pass through the loop did.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
-    /// It found the first state or mended a transition, which the report's bound on rounds does not count.
+    /// It found the first state, mended a transition or did a part of CLOSURE. The report's bound does not count these.
     Repair,
     /// It found a state, or moved some to RED.
     Round,
@@ -24,8 +24,12 @@ pub struct TableLearner<'o, O> {
     strategy: Strategy,
     /// Where the learner stands once no counterexample is left.
     end: Progress,
+    /// The last hypothesis, minimised, if states that were guessed may be redundant.
+    result: Option<Dfta>,
     /// The BLUE rows that are obviously different from all of RED.
     open: Vec<Row>,
+    /// Whether CLOSURE has run to its end before.
+    has_closed: bool,
 }
 
 impl<'o, O: Oracle> TableLearner<'o, O> {
@@ -44,36 +48,33 @@ impl<'o, O: Oracle> TableLearner<'o, O> {
         } else {
             Progress::Unverified
         };
-        Ok(Self { oracle, strategy, end, open })
+        Ok(Self { oracle, strategy, end, result: None, open, has_closed: false })
     }
 
     pub fn hypothesis(&self) -> &Dfta {
-        self.oracle.table.hypothesis()
+        self.result.as_ref().unwrap_or(self.oracle.table.hypothesis())
     }
 
     pub fn is_closed(&self) -> bool {
         self.open.is_empty()
     }
 
-    /// CLOSURE: moves open rows to RED until there is none.
+    /// CLOSURE: moves the open rows to RED. That may open others.
     pub async fn closure(&mut self) -> Result<Pass, LearnError> {
-        let first = self.hypothesis().state_count() == 0;
-        while !self.is_closed() {
-            self.oracle.fill(self.open.iter().map(|&row| (row, Column::HOLE)).collect()).await?;
-            let TableOracle { table, trace, .. } = &mut self.oracle;
-            self.open.sort_by(|&a, &b| table.forest.compare(table.tree(a), table.tree(b)));
-            for &row in &self.open {
-                // A row that has just moved to RED may be this row's destination.
-                if table.candidates(row).is_clear() {
-                    let state = self.strategy.promote(table, row)?;
-                    let procedure = if state == State(0) { "INIT" } else { "CLOSURE" };
-                    trace.say(|| format!("{procedure}: {} moves to RED as q{}", table.name(row), state.0));
-                }
+        let TableOracle { table, trace, .. } = &mut self.oracle;
+        self.open.sort_by(|&a, &b| table.forest.compare(table.tree(a), table.tree(b)));
+        for &row in &self.open {
+            if let Some(state) = self.strategy.promote(table, row)? {
+                let procedure = if table.promotions() == 1 { "INIT" } else { "CLOSURE" };
+                trace.say(|| format!("{procedure}: {} moves to RED as q{}", table.name(row), state.0));
             }
-            self.open = self.strategy.update(&mut self.oracle).await?;
+        }
+        self.open = self.strategy.update(&mut self.oracle).await?;
+        if !self.is_closed() {
+            return Ok(Pass::Repair);
         }
         self.oracle.trace.say(|| self.oracle.table.show());
-        Ok(if first { Pass::Repair } else { Pass::Round })
+        Ok(if std::mem::replace(&mut self.has_closed, true) { Pass::Round } else { Pass::Repair })
     }
 
     /// NEXTDIST: finds what the hypothesis gets wrong, and makes the table show it.
@@ -81,6 +82,8 @@ impl<'o, O: Oracle> TableLearner<'o, O> {
         let first = self.hypothesis().state_count() == 0;
         let Some(refutations) = self.strategy.refutations(&mut self.oracle).await? else {
             self.oracle.trace.say(|| "NEXTDIST: no counterexample is left".to_owned());
+            self.result =
+                matches!(self.strategy, Strategy::Guessing(_)).then(|| self.hypothesis().minimise());
             return Ok(Pass::Last(self.end));
         };
         refutations.into_iter().try_for_each(|refutation| self.make_od(refutation))?;

@@ -1,6 +1,6 @@
 //! The table with its teacher: every membership and equivalence query goes through here.
 
-use arboracle_automata::{Query, Tree};
+use arboracle_automata::{Query, Sample, Tree};
 
 use super::counterexamples::kept::KeptExamples;
 use super::counterexamples::verified::VerifiedRegion;
@@ -87,18 +87,19 @@ impl<'o, O: Oracle> TableOracle<'o, O> {
         }
     }
 
-    /// Asks an equivalence query. A counterexample is kept, and given with its label.
-    pub async fn equivalent(&mut self) -> Result<Option<(Tree, bool)>, LearnError> {
-        let Some(found) = self.inner.equivalent(self.table.hypothesis()).await? else { return Ok(None) };
-        let tree = self.table.forest.import(&found.forest, found.tree);
-        if Evaluator::current(&self.table).accepts(tree.into()) == found.member {
-            return Err(LearnError::FALSE_COUNTEREXAMPLE);
+    /// Asks an equivalence query. Its counterexamples are kept, and given with their labels.
+    pub async fn equivalent(&mut self) -> Result<Vec<(Tree, bool)>, LearnError> {
+        let Sample { forest, mut examples } = self.inner.counterexamples(self.table.hypothesis()).await?;
+        for (tree, member) in &mut examples {
+            *tree = self.table.forest.import(&forest, *tree);
+            if Evaluator::current(&self.table).accepts((*tree).into()) == *member {
+                return Err(LearnError::FALSE_COUNTEREXAMPLE);
+            }
+            if self.implied((*tree).into()) == Some(!*member) {
+                return Err(LearnError::Contradiction("an earlier counterexample was not the smallest"));
+            }
+            self.examples.keep((*tree).into(), *member);
         }
-        if self.implied(tree.into()) == Some(!found.member) {
-            return Err(LearnError::Contradiction("an earlier counterexample was not the smallest"));
-        }
-        self.examples.keep(tree.into(), found.member);
-        self.announce("the teacher's counterexample", &[(tree, found.member)]);
-        Ok(Some((tree, found.member)))
+        Ok(examples)
     }
 }

@@ -3,9 +3,13 @@
 //! The *parts* of a rule are its children and its symbol. A *surrounding* is a rule's left-hand side with one part left
 //! open, such as `f(p, _)`, and its *occupants* are the rules that fill it. A *slot* is a symbol and a child's position.
 
-use arboracle_automata::{Context, Dfta, Forest, Frame, Rule, RuleId, State, Symbol, Tree, Witness};
+use arboracle_automata::{
+    Alphabet, Context, Dfta, Forest, Frame, Rule, RuleId, State, Symbol, Tree, Witness,
+};
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
+use rand::Rng;
+use rand::seq::IndexedRandom;
 use smallvec::SmallVec;
 
 use super::tuning::REFRESH;
@@ -17,7 +21,7 @@ pub enum Part {
 }
 
 /// A part of a rule: the child at `position`, or the symbol if `position` is the rank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Use {
     pub rule: RuleId,
     pub position: usize,
@@ -81,6 +85,8 @@ impl Use {
 /// Lists only grow, so they may name rules that lead nowhere by now.
 #[derive(Default)]
 pub struct Atlas {
+    /// By rank.
+    symbols: Vec<Vec<Symbol>>,
     /// The rules, in the order in which they first led somewhere.
     rules: Vec<RuleId>,
     listed: FixedBitSet,
@@ -96,9 +102,17 @@ pub struct Atlas {
     changed: Vec<RuleId>,
     /// How many have changed since all witnesses were computed anew.
     patches: usize,
+    size: usize,
 }
 
 impl Atlas {
+    pub fn new(alphabet: &Alphabet) -> Self {
+        let mut symbols =
+            vec![Vec::new(); 1 + alphabet.symbols().map(|symbol| alphabet.rank(symbol)).max().unwrap_or(0)];
+        alphabet.symbols().for_each(|symbol| symbols[alphabet.rank(symbol)].push(symbol));
+        Self { symbols, ..Self::default() }
+    }
+
     /// Takes in a rule whose destination has changed.
     pub fn note(&mut self, hypothesis: &Dfta, id: RuleId) {
         self.changed.push(id);
@@ -110,6 +124,7 @@ impl Atlas {
             return;
         }
         self.rules.push(id);
+        self.size += rule.children.len();
         let lhs = Lhs::new(rule.symbol, rule.children);
         for position in lhs.positions() {
             self.uses.entry(lhs.part(position)).or_default().push(Use { rule: id, position });
@@ -125,9 +140,10 @@ impl Atlas {
     }
 
     /// Brings the witnesses up to date. After a few changes it only adds missing ones, so some may be wrong.
-    pub fn refresh(&mut self, forest: &mut Forest, hypothesis: &Dfta) {
+    /// `work` is what the caller has done since the last call, in tests. That too pays for computing them anew.
+    pub fn refresh(&mut self, forest: &mut Forest, hypothesis: &Dfta, work: usize) {
         let changed = std::mem::take(&mut self.changed);
-        self.patches += changed.len();
+        self.patches += changed.len() + if self.patches > 0 { work } else { 0 };
         if self.patches * REFRESH > hypothesis.rule_count() {
             (self.witnesses, self.patches) = (hypothesis.witnesses(forest), 0);
             return;
@@ -152,6 +168,16 @@ impl Atlas {
         }
     }
 
+    /// The children of all rules together.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The symbols of a rank.
+    pub fn symbols(&self, rank: usize) -> &[Symbol] {
+        self.symbols.get(rank).map_or(&[], Vec::as_slice)
+    }
+
     pub fn rules(&self) -> &[RuleId] {
         &self.rules
     }
@@ -162,6 +188,22 @@ impl Atlas {
 
     pub fn occupants(&self, surrounding: u64) -> &[RuleId] {
         self.occupants.get(&surrounding).map_or(&[], SmallVec::as_slice)
+    }
+
+    /// A random part that stands in the same surrounding as this one.
+    pub fn neighbour(
+        &self,
+        hypothesis: &Dfta,
+        Use { rule, position }: Use,
+        random: &mut impl Rng,
+    ) -> Option<Part> {
+        let rule = *self.occupants(Lhs::of(hypothesis, rule).surrounding(position)).choose(random)?;
+        Some(Use { rule, position }.part(hypothesis))
+    }
+
+    /// A random part that shares some surrounding with this one. The more they share, the likelier it is.
+    pub fn alike(&self, hypothesis: &Dfta, part: Part, random: &mut impl Rng) -> Option<Part> {
+        self.neighbour(hypothesis, *self.uses(part).choose(random)?, random)
     }
 
     pub fn slot_states(&self, symbol: Symbol, position: usize) -> &[State] {

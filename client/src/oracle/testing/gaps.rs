@@ -4,7 +4,9 @@
 //! There are far too many such gaps to rank them all. So many are drawn at random, a regression scores them from the
 //! record of similar swaps, and the best are tested.
 
-use arboracle_automata::{Alphabet, Dfta, Forest, Query, State, Symbol};
+use std::mem::{Discriminant, discriminant};
+
+use arboracle_automata::{Dfta, Forest, Query, State, Symbol};
 use hashbrown::{HashMap, HashSet};
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -12,29 +14,40 @@ use rand_chacha::ChaCha8Rng;
 
 use super::atlas::{Atlas, Lhs, Part, Use};
 use super::regression::Regression;
-use super::tuning::{NEIGHBOURS, POOL};
-use super::walks;
+use super::tuning::{NEIGHBOURS, POOL, VARIED};
 
-pub const FEATURES: usize = 16;
-const WEIGHTS: [[f64; FEATURES]; 2] = [
-    [-1.0, 0.7, 0.6, -0.6, -0.3, 0.0, 0.4, -0.3, 0.5, -0.4, -0.1, -1.0, 0.0, -1.5, -0.2, 0.3],
-    [-3.5, 0.3, 0.2, -0.1, -0.1, 0.0, 0.1, -0.1, 0.1, -0.1, -0.1, -0.7, 0.0, -1.0, -0.2, 0.1],
+const FEATURES: usize = 20;
+
+/// The regression's first weights, in the order of [`Gaps::score`]: the mean of those that it learned on real targets.
+const FIRST_WEIGHTS: [f64; FEATURES] = [
+    -1.8, 0.9, 0.55, -0.5, -0.5, -0.4, 0.4, -0.4, 0.6, -0.25, -0.45, -0.55, 0.1, -1.5, -0.45, 0.4, 0.05,
+    -1.5, -1.0, -0.3,
 ];
 
 /// A known rule with one part replaced, and the state that the result is expected to lead to.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Gap {
+struct Gap {
     source: Use,
     part: Part,
     destination: State,
-    /// Whether the children are random trees of their states. That finds a tree whose state is not quite the right one.
-    varied: bool,
+    variation: Variation,
 }
 
+/// A gap that is dead at first sight may still be live in some way.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Variation {
+    None,
+    /// The context accepts the destination by way of this use. It may accept a state that the smallest context does not.
+    Context(Use),
+    /// One child is a tree of this rule, which may lead to another state than the hypothesis thinks.
+    Child(Use),
+}
+
+/// A gap, with its chance to be live.
 #[derive(Clone, Copy)]
 pub struct Scored {
-    pub gap: Gap,
-    pub chance: f64,
+    gap: Gap,
+    chance: f64,
     features: [f64; FEATURES],
 }
 
@@ -46,35 +59,36 @@ enum Count {
     Agreeing(Part, Part),
     /// Failed tests of the second part in surroundings of the first.
     SwapMisses(Part, Part),
+    /// Failed tests of a part in a slot.
     SlotMisses(Symbol, usize, Part),
+    /// Failed tests in a surrounding.
     SurroundingMisses(u64),
+    /// Failed tests of a part anywhere.
     PartMisses(Part),
-    /// Failed tests of a left-hand side, plain or varied.
-    Misses(u64, bool),
+    /// Failed tests of a left-hand side, by their variation.
+    Misses(u64, Discriminant<Variation>),
+    /// The rules of a symbol that lead to a state.
+    Destinations(Symbol, State),
 }
 
 pub struct Gaps {
-    /// By rank.
-    symbols: HashMap<usize, Vec<Symbol>>,
     counts: HashMap<Count, u32>,
     /// How many of the atlas's rules are counted.
     counted: usize,
     /// Left-hand sides with the destinations that they have been tested for.
-    tried: HashSet<(u64, State)>,
-    /// For plain gaps, and for varied ones.
-    pub models: [Regression<FEATURES>; 2],
+    tried: HashSet<(u64, State, Variation)>,
+    model: Regression<FEATURES>,
     /// The best gaps that are not tested yet, the best last.
     pool: Vec<Scored>,
+    /// The logarithms of small counts.
     logs: Vec<f64>,
 }
 
 impl Gaps {
-    pub fn new(alphabet: &Alphabet) -> Self {
-        let mut symbols: HashMap<usize, Vec<Symbol>> = HashMap::new();
-        alphabet.symbols().for_each(|symbol| symbols.entry(alphabet.rank(symbol)).or_default().push(symbol));
+    pub fn new() -> Self {
         let logs = (0..4096).map(|count| libm::log1p(f64::from(count))).collect();
         let (counts, tried, pool) = Default::default();
-        Self { symbols, counts, counted: 0, tried, models: WEIGHTS.map(Regression::new), pool, logs }
+        Self { counts, counted: 0, tried, model: Regression::new(FIRST_WEIGHTS), pool, logs }
     }
 
     /// Draws so many new gaps, and scores them together with the best earlier ones.
@@ -100,31 +114,41 @@ impl Gaps {
         hypothesis: &Dfta,
         atlas: &Atlas,
         taken: &mut HashSet<u64>,
-        random: &mut ChaCha8Rng,
     ) -> Option<(Scored, Query)> {
         let scored = self.pool.pop()?;
-        let (Gap { destination, varied, .. }, lhs) = (scored.gap, scored.gap.lhs(hypothesis));
+        let (Gap { destination, variation, .. }, lhs) = (scored.gap, scored.gap.lhs(hypothesis));
         if !taken.insert(lhs.hash) {
             return None;
         }
-        let tree = if varied {
-            walks::random_tree(forest, hypothesis, atlas, lhs.symbol, &lhs.children, random)?
-        } else {
-            self.tried.insert((lhs.hash, destination));
-            atlas.tree_of(forest, lhs.symbol, &lhs.children)?
+        self.tried.insert((lhs.hash, destination, variation));
+        let mut query = Query {
+            context: atlas.context(destination)?,
+            tree: atlas.tree_of(forest, lhs.symbol, &lhs.children)?,
         };
-        Some((scored, Query { context: atlas.context(destination)?, tree }))
+        match variation {
+            Variation::None => {}
+            Variation::Context(way) => {
+                query.context = atlas.context_through(forest, hypothesis.rule(way.rule)?, way.position)?
+            }
+            Variation::Child(Use { rule, position }) => {
+                let (symbol, children) = hypothesis.lhs(rule);
+                let child = atlas.tree_of(forest, symbol, children)?;
+                query.tree = forest.with_child(query.tree, position, child);
+            }
+        }
+        Some((scored, query))
     }
 
     /// Takes in whether a gap's test found an error.
     pub fn learn(&mut self, hypothesis: &Dfta, atlas: &Atlas, scored: &Scored, hit: bool) {
-        let (varied, lhs) = (scored.gap.varied, scored.gap.lhs(hypothesis));
-        self.models[usize::from(varied)].learn(&scored.features, hit);
+        let lhs = scored.gap.lhs(hypothesis);
+        self.model.learn(&scored.features, hit);
         if hit {
             return;
         }
-        let is_first = !varied && self.count(Count::Misses(lhs.hash, false)) == 0;
-        self.add(Count::Misses(lhs.hash, varied));
+        let misses = Count::Misses(lhs.hash, discriminant(&scored.gap.variation));
+        let is_first = scored.gap.variation == Variation::None && self.count(misses) == 0;
+        self.add(misses);
         for position in lhs.positions().filter(|_| is_first) {
             let (part, surrounding) = (lhs.part(position), lhs.surrounding(position));
             let occupants = atlas.occupants(surrounding);
@@ -145,6 +169,7 @@ impl Gaps {
     fn count_new_rules(&mut self, hypothesis: &Dfta, atlas: &Atlas) {
         let first = std::mem::replace(&mut self.counted, atlas.rules().len()).min(self.counted);
         for rule in atlas.rules()[first..].iter().filter_map(|&id| hypothesis.rule(id)) {
+            self.add(Count::Destinations(rule.symbol, rule.destination));
             let lhs = Lhs::new(rule.symbol, rule.children);
             for position in lhs.positions() {
                 let occupants = atlas.occupants(lhs.surrounding(position)).iter().rev();
@@ -173,35 +198,45 @@ impl Gaps {
         let (symbol, children) = hypothesis.lhs(rule);
         let mut source = Use { rule, position: random.random_range(0..=children.len()) };
         let own = source.part(hypothesis);
-        let neighbour = |Use { rule, position }: Use, random: &mut ChaCha8Rng| {
-            let rule = *atlas.occupants(Lhs::of(hypothesis, rule).surrounding(position)).choose(random)?;
-            Some(Use { rule, position }.part(hypothesis))
-        };
         let part = match (random.random_range(0..8), own) {
-            (0..3, _) => neighbour(*atlas.uses(own).choose(random)?, random)?,
+            (0..3, _) => atlas.alike(hypothesis, own, random)?,
             (3..5, _) => {
-                source = *atlas.uses(neighbour(source, random)?).choose(random)?;
+                source = *atlas.uses(atlas.neighbour(hypothesis, source, random)?).choose(random)?;
                 own
             }
-            (_, Part::Symbol(_)) => Part::Symbol(*self.symbols[&children.len()].choose(random)?),
+            (_, Part::Symbol(_)) => Part::Symbol(*atlas.symbols(children.len()).choose(random)?),
             (5, _) => Part::Child(*atlas.slot_states(symbol, source.position).choose(random)?),
             _ => Part::Child(State(random.random_range(0..hypothesis.state_count() as u32))),
         };
+        let symbol = if let Part::Symbol(other) = part { other } else { hypothesis.lhs(source.rule).0 };
         let usual = hypothesis.rule(source.rule)?.destination;
         let destination = match (random.random_range(0..8), part) {
             (0, Part::Child(state)) => state,
+            (2..4, _) => hypothesis.rule(atlas.uses(Part::Symbol(symbol)).choose(random)?.rule)?.destination,
             (1, _) => hypothesis.rule(*rules.choose(random)?)?.destination,
             _ => usual,
         };
-        Some(Gap { source, part, destination, varied: random.random_ratio(1, 8) })
+        let mut gap = Gap { source, part, destination, variation: Variation::None };
+        if random.random_bool(VARIED) {
+            let (children, position) = (gap.lhs(hypothesis).children, source.position);
+            let position =
+                if position < children.len() { position } else { random.random_range(0..position.max(1)) };
+            gap.variation = match children.get(position).filter(|_| random.random()) {
+                Some(&child) => {
+                    Variation::Child(Use { rule: *atlas.producers(child).choose(random)?, position })
+                }
+                None => Variation::Context(*atlas.uses(Part::Child(destination)).choose(random)?),
+            };
+        }
+        Some(gap)
     }
 
     /// The chance that a gap's test finds an error, unless there is nothing left to test in it.
     fn score(&self, hypothesis: &Dfta, atlas: &Atlas, gap: Gap) -> Option<Scored> {
-        let (Gap { source, part, destination, varied }, lhs) = (gap, gap.lhs(hypothesis));
+        let (Gap { source, part, destination, variation }, lhs) = (gap, gap.lhs(hypothesis));
         let is_live =
             hypothesis.step(lhs.symbol, &lhs.children).is_some_and(|state| atlas.context(state).is_some());
-        if is_live || !varied && self.tried.contains(&(lhs.hash, destination)) {
+        if is_live || self.tried.contains(&(lhs.hash, destination, variation)) {
             return None;
         }
         atlas
@@ -228,13 +263,21 @@ impl Gaps {
             log(atlas.occupants(surrounding).len()),
             counted(Count::SurroundingMisses(surrounding)),
             counted(Count::PartMisses(part)),
-            2.0 * counted(Count::Misses(lhs.hash, varied)),
+            2.0 * counted(Count::Misses(lhs.hash, discriminant(&variation))),
             f64::from(matches!(part, Part::Symbol(_))),
             f64::from(hypothesis.rule(source.rule)?.destination != destination),
             log(hypothesis.state_count()),
             log(others.map(|position| atlas.occupants(lhs.surrounding(position)).len()).sum()),
+            counted(Count::Destinations(lhs.symbol, destination)),
+            f64::from(matches!(variation, Variation::Context(_))),
+            f64::from(matches!(variation, Variation::Child(_))),
+            if let Variation::Child(way) = variation {
+                log(atlas.producers(lhs.children[way.position]).len())
+            } else {
+                0.0
+            },
         ];
-        Some(Scored { gap, chance: self.models[usize::from(varied)].chance(&features), features })
+        Some(Scored { gap, chance: self.model.chance(&features), features })
     }
 
     fn count(&self, count: Count) -> u32 {

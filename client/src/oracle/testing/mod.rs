@@ -1,13 +1,13 @@
 //! Equivalence queries, answered by membership queries.
 //!
-//! The `tester` draws on four kinds of test, and takes the kind that is likeliest to find an error next:
+//! The `tester` takes whichever kind of test is likeliest to find an error next:
 //!
 //! | Module | A test is | It finds |
 //! |---|---|---|
 //! | `gaps` | a transition with its symbol or one child swapped | missing transitions |
-//! | `walks` | a random member of the hypothesis | wrong destinations and merged states |
+//! | `walks` | a random member, or a tree in a context that tells its state from a similar one | wrong destinations and merged states |
 //! | `small` | the next of all trees, by size | the first member, and small oddities |
-//! | `leaps` | a few random symbols over random states | states that look like no other |
+//! | `leaps` | a few random symbols, on their own or inside a known rule | states that look like no other |
 //!
 //! [`Testing`] runs the tester in place of a teacher. The default learner runs it before a dear equivalence query.
 
@@ -26,8 +26,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use arboracle_automata::{Alphabet, Counterexample, Dfta, Forest, Query, Sample, Tree};
 use tokio::sync::Mutex;
 
-use self::atlas::Atlas;
-use self::tester::Tester;
+pub(crate) use self::atlas::{Atlas, Lhs, Part};
+pub(crate) use self::tester::Tester;
 use self::tuning::{DRAWS_PER_TEST, LEAST_PRICE, LEAST_STREAK, MOST_PRICE, STREAK_PER_RULE};
 use crate::{Counted, Oracle, OracleError, SampleKind};
 
@@ -98,13 +98,13 @@ impl TestProgress {
 pub struct Testing<'o, O> {
     inner: &'o O,
     tests: Tests,
-    bench: Mutex<Bench>,
+    subject: Mutex<Subject>,
     /// The tests that finding an error has lately taken.
     price: AtomicU64,
 }
 
 /// The hypothesis under test, and what is known about it.
-struct Bench {
+struct Subject {
     forest: Forest,
     hypothesis: Dfta,
     atlas: Atlas,
@@ -117,10 +117,10 @@ impl<'o, O: Counted> Testing<'o, O> {
         if let Some(budget) = tests.budget {
             inner.limit(budget);
         }
-        let (hypothesis, tester) =
-            (Dfta::new(inner.alphabet().clone()), Tester::new(inner.alphabet(), tests.seed));
-        let bench = Mutex::new(Bench { forest: Forest::new(), hypothesis, atlas: Atlas::default(), tester });
-        Self { inner, tests, bench, price: LEAST_PRICE.into() }
+        let (hypothesis, atlas) = (Dfta::new(inner.alphabet().clone()), Atlas::new(inner.alphabet()));
+        let subject =
+            Mutex::new(Subject { forest: Forest::new(), hypothesis, atlas, tester: Tester::new(tests.seed) });
+        Self { inner, tests, subject, price: LEAST_PRICE.into() }
     }
 
     /// Asks examples, and gives an error if the oracle denies one's label.
@@ -138,8 +138,8 @@ impl<'o, O: Counted> Testing<'o, O> {
     }
 
     /// Tests until some tests fail or the streak is complete, and gives the failed ones.
-    async fn test(&self, bench: &mut Bench) -> Result<Vec<(Tree, bool)>, OracleError> {
-        let (Bench { forest, hypothesis, atlas, tester }, progress) = (bench, &self.tests.progress);
+    async fn test(&self, subject: &mut Subject) -> Result<Vec<(Tree, bool)>, OracleError> {
+        let (Subject { forest, hypothesis, atlas, tester }, progress) = (subject, &self.tests.progress);
         let usual = LEAST_STREAK + STREAK_PER_RULE * hypothesis.rule_count() as u64;
         let streak = self.tests.streak.unwrap_or(usual.max(progress.tests()));
         let (mut paid, mut drawn) = (0, 0);
@@ -167,10 +167,11 @@ impl<'o, O: Counted> Testing<'o, O> {
     }
 }
 
-impl Bench {
+impl Subject {
     fn take_in(&mut self, hypothesis: &Dfta) {
         let changes = hypothesis.changes_since(&self.hypothesis).unwrap_or_else(|| {
-            (self.hypothesis, self.atlas) = (Dfta::new(hypothesis.alphabet().clone()), Atlas::default());
+            (self.hypothesis, self.atlas) =
+                (Dfta::new(hypothesis.alphabet().clone()), Atlas::new(hypothesis.alphabet()));
             hypothesis.changes_since(&self.hypothesis).expect("an automaton without states has lost none")
         });
         self.hypothesis.apply(&changes);
@@ -208,11 +209,11 @@ impl<O: Counted> Oracle for Testing<'_, O> {
         if hypothesis.alphabet() != self.alphabet() {
             return Err(OracleError::other("the hypothesis is not over the target's alphabet"));
         }
-        let mut bench = self.bench.lock().await;
-        bench.take_in(hypothesis);
+        let mut subject = self.subject.lock().await;
+        subject.take_in(hypothesis);
         let mut sample = Sample::default();
-        for (tree, member) in self.test(&mut bench).await? {
-            sample.examples.push((sample.forest.import(&bench.forest, tree), member));
+        for (tree, member) in self.test(&mut subject).await? {
+            sample.examples.push((sample.forest.import(&subject.forest, tree), member));
         }
         Ok(sample)
     }

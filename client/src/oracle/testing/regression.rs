@@ -4,7 +4,7 @@ use super::tuning::{DRIFT, UNCERTAINTY};
 
 /// Predicts the chance of a success from `N` features. It moves a weight most while it is least sure of it.
 pub struct Regression<const N: usize> {
-    pub weights: [f64; N],
+    weights: [f64; N],
     covariance: [[f64; N]; N],
 }
 

@@ -1,17 +1,14 @@
 //! All trees, by size. Each is built from its number, so only those that were given out take memory.
 
-use std::collections::BTreeMap;
+use arboracle_automata::{Forest, Tree};
 
-use arboracle_automata::{Alphabet, Forest, Symbol, Tree};
-
+use super::atlas::Atlas;
 use super::tuning::MOST_NODES;
 
 /// A prime. Stepping by it visits the trees of one size in an order that mixes their symbols.
 const STRIDE: u128 = (1 << 61) - 1;
 
 pub struct SmallTrees {
-    /// By rank.
-    symbols: BTreeMap<usize, Vec<Symbol>>,
     /// By size: the trees given out. Only the last size is incomplete.
     trees: Vec<Vec<Tree>>,
     /// By total size and then by length: the number of tuples of trees. It saturates.
@@ -22,27 +19,25 @@ pub struct SmallTrees {
 }
 
 impl SmallTrees {
-    pub fn new(alphabet: &Alphabet, seed: u64) -> Self {
-        let mut symbols: BTreeMap<usize, Vec<Symbol>> = BTreeMap::new();
-        alphabet.symbols().for_each(|symbol| symbols.entry(alphabet.rank(symbol)).or_default().push(symbol));
-        Self { symbols, trees: vec![Vec::new()], tuples: Vec::new(), count: 0, seed }
+    pub fn new(seed: u64) -> Self {
+        Self { trees: vec![Vec::new()], tuples: Vec::new(), count: 0, seed }
     }
 
-    pub fn next(&mut self, forest: &mut Forest) -> Option<Tree> {
+    pub fn next(&mut self, forest: &mut Forest, atlas: &Atlas) -> Option<Tree> {
         while self.trees.last()?.len() as u64 == self.count {
             if self.trees.len() as u64 > MOST_NODES {
                 return None;
             }
-            self.start_next_size();
+            self.start_next_size(atlas);
         }
         let size = self.trees.len() - 1;
         let step = self.trees[size].len() as u128 * STRIDE + u128::from(self.seed);
         let mut number = (step % u128::from(self.count)) as u64;
-        let (&rank, symbols) = self.symbols.iter().find(|&(&rank, symbols)| {
-            let count = self.tuples(size - 1, rank).saturating_mul(symbols.len() as u64);
+        let rank = (0..size).find(|&rank| {
+            let count = self.tuples(size - 1, rank).saturating_mul(atlas.symbols(rank).len() as u64);
             number.checked_sub(count).map(|rest| number = rest).is_none()
         })?;
-        let symbol = *take(&mut number, symbols);
+        let symbol = *take(&mut number, atlas.symbols(rank));
         let (mut left, mut children) = (size - 1, Vec::new());
         for later in (0..rank).rev() {
             let own = (1..=left).find(|&own| {
@@ -57,7 +52,7 @@ impl SmallTrees {
         Some(tree)
     }
 
-    fn start_next_size(&mut self) {
+    fn start_next_size(&mut self, atlas: &Atlas) {
         let total = self.tuples.len();
         let tuples = |length: usize| match length.checked_sub(1) {
             None => u64::from(total == 0),
@@ -66,10 +61,8 @@ impl SmallTrees {
                 .fold(0, u64::saturating_add),
         };
         self.tuples.push((0..=total).map(tuples).collect());
-        let counts = self
-            .symbols
-            .iter()
-            .map(|(&rank, symbols)| self.tuples(total, rank).saturating_mul(symbols.len() as u64));
+        let counts =
+            (0..=total).map(|rank| self.tuples(total, rank).saturating_mul(atlas.symbols(rank).len() as u64));
         self.count = counts.fold(0, u64::saturating_add);
         self.trees.push(Vec::new());
     }
@@ -90,6 +83,8 @@ fn take<'a, T>(number: &mut u64, items: &'a [T]) -> &'a T {
 mod tests {
     use std::collections::BTreeSet;
 
+    use arboracle_automata::{Alphabet, Symbol};
+
     use super::*;
 
     #[test]
@@ -109,8 +104,8 @@ mod tests {
             }
             all.retain(|&tree| forest.size(tree) <= 5);
         }
-        let mut small = SmallTrees::new(&alphabet, 3);
-        let given: Vec<Tree> = (0..all.len()).map(|_| small.next(&mut forest).unwrap()).collect();
+        let (mut small, atlas) = (SmallTrees::new(3), Atlas::new(&alphabet));
+        let given: Vec<Tree> = (0..all.len()).map(|_| small.next(&mut forest, &atlas).unwrap()).collect();
         assert!(given.is_sorted_by_key(|&tree| forest.size(tree)));
         assert_eq!(BTreeSet::from_iter(given), all);
     }

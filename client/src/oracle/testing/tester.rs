@@ -1,17 +1,17 @@
 //! Chooses among the kinds of test, and judges the answers. It asks nothing itself.
 
-use arboracle_automata::{Alphabet, Batch, Dfta, Forest, Query, State, Tree};
+use arboracle_automata::{Batch, Dfta, Forest, Query, State, Tree};
 use hashbrown::HashSet;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::atlas::Atlas;
 use super::gaps::{Gaps, Scored};
-use super::leaps;
+use super::leaps::Leap;
 use super::small::SmallTrees;
 use super::tuning::{
-    BATCH_GROWTH, LARGEST_BATCH, LEAP_PRIOR, LEAST_BATCH, LEAST_PROPOSALS, MEMORY, PROPOSALS_PER_TEST,
-    RENEWAL, SMALL_PRIOR, WALK_PRIOR,
+    ERROR_WEIGHT, FIRST_TESTS, GAP_PRIOR, LARGEST_BATCH, LEAP_PRIOR, LEAST_BATCH, LEAST_PROPOSALS,
+    MEMBER_PRIOR, MEMORY, PROPOSALS_PER_TEST, RESIZE_PRIOR, RIVAL_PRIOR, SMALL_PRIOR,
 };
 use super::walks::Walks;
 
@@ -20,12 +20,12 @@ pub struct Tester {
     gaps: Gaps,
     walks: Walks,
     small: SmallTrees,
-    /// By [`Blind`] kind.
-    records: [Record; 3],
+    /// By kind.
+    records: [Record; KINDS.len()],
     /// The rules that the hypothesis had at the last draw.
     rules: usize,
     /// The last draw.
-    drawn: Vec<(Test, Query)>,
+    drawn: Vec<Test>,
     asked: HashSet<Query>,
     /// All tests so far, with their answers.
     answers: Vec<(Query, bool)>,
@@ -33,22 +33,31 @@ pub struct Tester {
     rechecked: usize,
     /// The tests since one last failed.
     passed: usize,
+    /// The gaps in the last draw.
+    gaps_drawn: usize,
 }
 
-/// The kinds of test whose chance is judged from their recent record alone.
-#[derive(Clone, Copy)]
-enum Blind {
-    Walk,
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Gap,
+    Member,
+    Rival,
     Small,
-    Leap,
+    LeapAnywhere,
+    LeapInRule,
+    Resized,
 }
 
-enum Test {
-    Gap(Box<Scored>),
-    Blind(Blind),
+const KINDS: [Kind; 7] =
+    [Kind::Gap, Kind::Member, Kind::Rival, Kind::Small, Kind::LeapAnywhere, Kind::LeapInRule, Kind::Resized];
+
+struct Test {
+    kind: Kind,
+    query: Query,
+    gap: Option<Box<Scored>>,
 }
 
-/// Recent tests, and the errors that they found.
+/// A kind's recent tests, and the errors that they found.
 #[derive(Clone, Copy, Default)]
 struct Record {
     tests: f64,
@@ -56,12 +65,12 @@ struct Record {
 }
 
 impl Tester {
-    pub fn new(alphabet: &Alphabet, seed: u64) -> Self {
+    pub fn new(seed: u64) -> Self {
         Self {
             random: ChaCha8Rng::seed_from_u64(seed),
-            gaps: Gaps::new(alphabet),
+            gaps: Gaps::new(),
             walks: Walks::default(),
-            small: SmallTrees::new(alphabet, seed),
+            small: SmallTrees::new(seed),
             records: Default::default(),
             rules: 0,
             drawn: Vec::new(),
@@ -69,6 +78,7 @@ impl Tester {
             answers: Vec::new(),
             rechecked: 0,
             passed: 0,
+            gaps_drawn: 0,
         }
     }
 
@@ -81,57 +91,50 @@ impl Tester {
         least_chance: f64,
         most: usize,
     ) -> Vec<Query> {
-        atlas.refresh(forest, hypothesis);
+        atlas.refresh(forest, hypothesis, self.passed);
         // Earlier tests say less about a hypothesis that has grown since.
         let known = std::mem::replace(&mut self.rules, atlas.rules().len());
-        let kept = libm::pow(((known + 1) as f64 / (self.rules + 1) as f64).min(1.0), RENEWAL);
-        for blind in [Blind::Walk, Blind::Leap] {
-            self.records[blind as usize].tests *= kept;
+        let kept = libm::pow(((known + 1) as f64 / (self.rules + 1) as f64).min(1.0), 2.0);
+        for kind in KINDS.into_iter().filter(|&kind| kind != Kind::Small) {
+            self.records[kind as usize].tests *= kept;
         }
-        let size = (self.answers.len() / BATCH_GROWTH + self.passed / 4)
-            .min(self.passed / 4 + self.rules / 16)
-            .clamp(LEAST_BATCH, LARGEST_BATCH)
-            .min(most);
-        let proposals = (size * PROPOSALS_PER_TEST).max(LEAST_PROPOSALS);
+        // A batch grows while tests pass, and with a hypothesis that has room for many errors at once.
+        let size = self.passed / 4 + (self.answers.len() / 64).min(self.rules / 16);
+        let size = size.clamp(LEAST_BATCH, LARGEST_BATCH).min(most);
+        let proposals = ((self.gaps_drawn.min(size) + size / 8) * PROPOSALS_PER_TEST).max(LEAST_PROPOSALS);
         self.gaps.rank(hypothesis, atlas, proposals, &mut self.random);
 
-        let (mut taken, mut repeats) = (HashSet::new(), [0usize; 3]);
+        let (mut taken, mut repeats) = (HashSet::new(), [0usize; KINDS.len()]);
         self.drawn.clear();
         while self.drawn.len() < size {
-            let kinds = [Blind::Walk, Blind::Small, Blind::Leap].into_iter();
-            let kinds = kinds.filter(|&kind| repeats[kind as usize] < 4 * size);
-            let chances = kinds
-                .map(|kind| (self.chance(kind), Some(kind)))
-                .chain(self.gaps.best_chance().map(|c| (c, None)));
-            let Some((_, kind)) =
-                chances.filter(|best| best.0 > least_chance).max_by(|a, b| a.0.total_cmp(&b.0))
-            else {
-                break;
-            };
-            let random = &mut self.random;
-            let Some(kind) = kind else {
-                match self.gaps.take(forest, hypothesis, atlas, &mut taken, random) {
-                    Some((gap, query)) if self.asked.insert(query) => {
-                        self.drawn.push((Test::Gap(Box::new(gap)), query))
-                    }
-                    _ => {}
-                }
-                continue;
-            };
+            // A kind that keeps repeating itself has run out of tests.
+            let kinds = KINDS.into_iter().filter(|&kind| repeats[kind as usize] < 16 * size);
+            let chances =
+                kinds.map(|kind| (self.chance(kind), kind)).filter(|&(chance, _)| chance > least_chance);
+            let Some((_, kind)) = chances.max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+            let (random, mut gap) = (&mut self.random, None);
             let query = match kind {
-                Blind::Walk => self.walks.next(forest, hypothesis, atlas, random),
-                Blind::Small => self.small.next(forest).map(Query::from),
-                Blind::Leap => leaps::next(forest, hypothesis, atlas, random),
+                Kind::Gap => self.gaps.take(forest, hypothesis, atlas, &mut taken).map(|(scored, query)| {
+                    gap = Some(Box::new(scored));
+                    query
+                }),
+                Kind::Member => self.walks.member(forest, hypothesis, atlas, random),
+                Kind::Rival => self.walks.rival(forest, hypothesis, atlas, random),
+                Kind::Small => self.small.next(forest, atlas).map(Query::from),
+                Kind::LeapAnywhere => Leap { forest, hypothesis, atlas, random }.anywhere(),
+                Kind::LeapInRule => Leap { forest, hypothesis, atlas, random }.in_rule(),
+                Kind::Resized => Leap { forest, hypothesis, atlas, random }.resized(),
             };
             match query.filter(|&query| self.asked.insert(query)) {
                 Some(query) => {
                     self.records[kind as usize].tests += 1.0;
-                    self.drawn.push((Test::Blind(kind), query));
+                    self.drawn.push(Test { kind, query, gap });
                 }
                 None => repeats[kind as usize] += 1,
             }
         }
-        self.drawn.iter().map(|&(_, query)| query).collect()
+        self.gaps_drawn = self.drawn.iter().filter(|test| test.kind == Kind::Gap).count();
+        self.drawn.iter().map(|test| test.query).collect()
     }
 
     /// Takes in the answers to the last draw, and gives the trees that the hypothesis gets wrong, with their labels.
@@ -142,24 +145,19 @@ impl Tester {
         atlas: &Atlas,
         answers: &[bool],
     ) -> Vec<(Tree, bool)> {
-        let (tests, queries): (Vec<Test>, Vec<Query>) = self.drawn.drain(..).unzip();
+        let tests = std::mem::take(&mut self.drawn);
+        let verdicts = verdicts(forest, hypothesis, &Vec::from_iter(tests.iter().map(|test| test.query)));
         let mut failed = Vec::new();
-        for (((test, &query), &member), accepted) in
-            tests.into_iter().zip(&queries).zip(answers).zip(verdicts(forest, hypothesis, &queries))
-        {
+        for ((Test { kind, query, gap }, &member), accepted) in tests.into_iter().zip(answers).zip(verdicts) {
             let is_error = member != accepted;
-            match test {
-                Test::Gap(gap) => self.gaps.learn(hypothesis, atlas, &gap, is_error),
-                Test::Blind(kind) => {
-                    if let Blind::Walk = kind {
-                        self.walks.learn(is_error);
-                    }
-                    let record = &mut self.records[kind as usize];
-                    if is_error {
-                        *record =
-                            Record { tests: record.tests * MEMORY, errors: (record.errors + 1.0) * MEMORY };
-                    }
-                }
+            if let Some(gap) = gap {
+                self.gaps.learn(hypothesis, atlas, &gap, is_error);
+            } else if kind == Kind::Member {
+                self.walks.learn(is_error);
+            }
+            let record = &mut self.records[kind as usize];
+            if is_error {
+                *record = Record { tests: record.tests * MEMORY, errors: (record.errors + 1.0) * MEMORY };
             }
             self.answers.push((query, member));
             failed.extend(is_error.then(|| (forest.plug(query.context, query.tree), member)));
@@ -171,6 +169,13 @@ impl Tester {
         failed
     }
 
+    /// Takes in that the teacher has found a wrong destination which the walks missed, so there are probably more.
+    pub fn note_missed(&mut self) {
+        for kind in [Kind::Member, Kind::Rival] {
+            self.records[kind as usize].tests *= MEMORY;
+        }
+    }
+
     /// The earlier tests that the hypothesis gets wrong by now.
     pub fn recheck(&mut self, forest: &mut Forest, hypothesis: &Dfta) -> Vec<(Tree, bool)> {
         self.rechecked = self.answers.len();
@@ -180,10 +185,21 @@ impl Tester {
         wrong.map(|(&(query, member), _)| (forest.plug(query.context, query.tree), member)).collect()
     }
 
-    fn chance(&self, kind: Blind) -> f64 {
+    fn chance(&self, kind: Kind) -> f64 {
         let Record { tests, errors } = self.records[kind as usize];
-        let prior = [WALK_PRIOR, SMALL_PRIOR, LEAP_PRIOR][kind as usize];
-        prior * (errors + 1.0) / (tests + 4.0)
+        let prior = match kind {
+            Kind::Gap => GAP_PRIOR,
+            Kind::Member => MEMBER_PRIOR,
+            Kind::Rival => RIVAL_PRIOR,
+            Kind::Small => SMALL_PRIOR,
+            Kind::LeapAnywhere | Kind::LeapInRule => LEAP_PRIOR,
+            Kind::Resized => RESIZE_PRIOR,
+        };
+        let chance = (errors * ERROR_WEIGHT + prior) / (tests + FIRST_TESTS);
+        match kind {
+            Kind::Gap => self.gaps.best_chance().map_or(0.0, |best| best.max(chance)),
+            _ => chance,
+        }
     }
 }
 

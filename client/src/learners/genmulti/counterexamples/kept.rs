@@ -41,18 +41,30 @@ impl KeptExamples {
             let (query, member) = self.labelled[number];
             let mut read = Vec::new();
             let accepted = Evaluator::current(table).watch(query, &mut |symbol, children| {
-                // A RED row keeps its destination for good.
-                if !table.hypothesis().find_lhs(symbol, children).is_some_and(|row| table.is_red(row)) {
-                    read.push(self.lhs_numbers.intern(symbol, children));
-                }
+                read.push(self.lhs_numbers.intern(symbol, children));
             });
+            // A run does not look into a RED tree, whose state may be demoted all the same.
+            if let Some(state) = table.state_of(query.tree) {
+                let (symbol, children) = table.hypothesis().lhs(table.red_row(state));
+                read.push(self.lhs_numbers.intern(symbol, children));
+            }
             self.readers.resize_with(self.lhs_numbers.len(), Vec::new);
+            let row_of = |table: &Table, lhs: usize| {
+                let (symbol, children) = self.lhs_numbers.get(lhs);
+                table.hypothesis().find_lhs(symbol, children)
+            };
             if accepted == member {
                 self.suspects.remove(&number);
-                read.into_iter().for_each(|lhs| self.readers[lhs].push(number as u32));
+                for lhs in read {
+                    self.readers[lhs].push(number as u32);
+                    if let Some(row) = row_of(table, lhs) {
+                        table.note_passed(row);
+                    }
+                }
                 continue;
             }
             wrong += 1;
+            read.retain(|&lhs| !row_of(table, lhs).is_some_and(|row| table.is_red(row)));
             if read.iter().all(|lhs| !blamed.contains(lhs)) {
                 blamed.extend(read);
                 found.push((query, member));

@@ -3,6 +3,7 @@
 
 pub mod halving;
 pub mod kept;
+pub mod reader;
 pub mod verified;
 
 use arboracle_automata::{Forest, Query, Tree};

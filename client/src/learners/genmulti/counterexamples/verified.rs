@@ -1,8 +1,10 @@
 //! What a smallest counterexample says about other trees: its hypothesis was right about every smaller one.
 
 use std::cmp::Ordering;
+use std::sync::{Mutex, PoisonError};
 
-use arboracle_automata::{Context, Dfta, Forest, Query, Tree};
+use arboracle_automata::{Dfta, Forest, Query, State, Tree};
+use hashbrown::HashMap;
 
 use crate::learners::genmulti::table::Evaluator;
 use crate::learners::genmulti::table::Table;
@@ -13,21 +15,34 @@ pub struct VerifiedRegion {
     bound: Tree,
     member: bool,
     hypothesis: Dfta,
+    /// The promotions that the hypothesis had seen.
+    promotions: usize,
+    /// The states that it gives the trees which have been looked up.
+    states: Mutex<HashMap<Tree, Option<State>>>,
 }
 
 impl VerifiedRegion {
     /// Takes in that `tree` is the smallest counterexample to the table's hypothesis.
     pub fn advance(region: &mut Option<Self>, table: &Table, tree: Tree, member: bool) {
-        // Trees whose sizes have saturated are not ordered.
-        if table.forest.size(tree) == u64::MAX {
+        // Trees whose sizes have saturated are not ordered among themselves.
+        if region.as_ref().is_some_and(|known| known.size(&table.forest) == u64::MAX) {
             return;
         }
         match region {
-            None => *region = Some(Self { bound: tree, member, hypothesis: table.hypothesis().clone() }),
+            None => {
+                *region = Some(Self {
+                    bound: tree,
+                    member,
+                    hypothesis: table.hypothesis().clone(),
+                    promotions: table.promotions(),
+                    states: Mutex::default(),
+                })
+            }
             Some(known) if table.forest.compare(tree, known.bound).is_gt() => {
                 let changes = table.hypothesis().changes_since(&known.hypothesis);
-                known.hypothesis.apply(&changes.expect("RED only grows"));
-                (known.bound, known.member) = (tree, member);
+                known.hypothesis.apply(&changes.expect("retired states keep their numbers"));
+                known.states = Mutex::default();
+                (known.bound, known.member, known.promotions) = (tree, member, table.promotions());
             }
             Some(_) => {}
         }
@@ -40,26 +55,14 @@ impl VerifiedRegion {
 
     /// The answer to a query, if it lies within the region.
     pub fn answer(&self, table: &Table, query: Query) -> Option<bool> {
-        let forest = &table.forest;
-        match self.locate(forest, query, forest.context_size(query.context)) {
-            Ordering::Less => Some(Evaluator::new(table, &self.hypothesis).accepts(query)),
-            Ordering::Equal => Some(self.member),
-            Ordering::Greater => None,
-        }
-    }
-
-    /// Like [`answer`](Self::answer), for many trees in one context.
-    pub fn answers<'a>(
-        &'a self,
-        table: &'a Table,
-        context: Context,
-    ) -> impl FnMut(Tree) -> Option<bool> + 'a {
-        let size = table.forest.context_size(context);
-        let (mut run, mut evaluated) = (Evaluator::new(table, &self.hypothesis), None);
-        move |tree| match self.locate(&table.forest, Query { context, tree }, size) {
+        match self.locate(&table.forest, query) {
             Ordering::Less => {
-                let state = run.state(tree);
-                Some(evaluated.get_or_insert_with(|| run.context(context)).accepts(&self.hypothesis, state))
+                let mut states = self.states.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut evaluator = Evaluator::new(table, &self.hypothesis, self.promotions);
+                std::mem::swap(&mut evaluator.states, &mut states);
+                let accepts = evaluator.accepts(query);
+                *states = evaluator.states;
+                Some(accepts)
             }
             Ordering::Equal => Some(self.member),
             Ordering::Greater => None,
@@ -67,9 +70,11 @@ impl VerifiedRegion {
     }
 
     /// Compares a query's tree with the bound in the canonical order, without building it.
-    fn locate(&self, forest: &Forest, query: Query, context_size: u64) -> Ordering {
-        let mut size = context_size.saturating_add(forest.size(query.tree));
-        if size != forest.size(self.bound) {
+    fn locate(&self, forest: &Forest, query: Query) -> Ordering {
+        let mut size = forest.context_size(query.context).saturating_add(forest.size(query.tree));
+        if size == u64::MAX {
+            return Ordering::Greater;
+        } else if size != forest.size(self.bound) {
             return size.cmp(&forest.size(self.bound));
         }
         let first_difference = |ours: &[Tree], theirs: &[Tree]| {
@@ -120,10 +125,16 @@ mod tests {
         }
         let hypothesis = Dfta::new(Alphabet::terms([("a", 0), ("b", 0), ("g", 1), ("f", 2)]));
         for bound in forest.trees() {
-            let verified = VerifiedRegion { bound, member: true, hypothesis: hypothesis.clone() };
+            let verified = VerifiedRegion {
+                bound,
+                member: true,
+                hypothesis: hypothesis.clone(),
+                promotions: 0,
+                states: Mutex::default(),
+            };
             for tree in forest.trees() {
                 for split in splits(&mut forest, tree).unwrap() {
-                    let order = verified.locate(&forest, split, forest.context_size(split.context));
+                    let order = verified.locate(&forest, split);
                     assert_eq!(order, forest.compare(tree, bound));
                 }
             }

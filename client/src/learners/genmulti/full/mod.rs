@@ -43,7 +43,11 @@ impl FullTable {
         }
         let found = match (oracle.prevent(1, "the known tree").pop(), &mut self.tests) {
             (Some(known), _) => Some(known),
-            (None, None) => oracle.equivalent().await?,
+            (None, None) => oracle
+                .equivalent()
+                .await?
+                .pop()
+                .inspect(|&found| oracle.announce("the teacher's counterexample", &[found])),
             (None, Some(tests)) => match tests.counterexample(oracle).await? {
                 None => return Ok(tests.probe(oracle).await?.then(Vec::new)),
                 found => found,

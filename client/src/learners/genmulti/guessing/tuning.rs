@@ -1,35 +1,48 @@
 //! The default learner's constants. They change what it costs, and never what it learns.
+//!
+//! Those that weigh queries were chosen on some real targets and checked on others, as docs/performance.md describes.
 
-// Counterexamples
+/// Experts are trusted less beside a strong analogy, so trust is learned apart for each range between these odds.
+pub const LEVELS: [f64; 4] = [0.1, 0.9, 2.5, 7.0];
 
-/// The most kept examples that are searched at once. They share their requests, and this bounds their memory.
+// What errors cost
+
+/// An error counts as the price of an EQ to this power, since tests find most errors for less than a dear EQ.
+pub const PRICE_POWER: f64 = 0.6;
+/// The queries that a search is taken to need before there has been one.
+pub const FIRST_SEARCH: u64 = 2;
+/// A wrong destination costs this many errors, since it misleads other guesses until it is found.
+pub const ERROR_SCALE: f64 = 1.6;
+/// A missed state costs each row only this share of an error, since one counterexample reveals it for all.
+pub const MISSED_SCALE: f64 = 0.3;
+/// A twin costs this many queries to suspect and to check.
+pub const TWIN_BASE: f64 = 7.0;
+/// It also costs this share of an error, as the counterexample that gives it away often shows others.
+pub const TWIN_SCALE: f64 = 0.4;
+/// And it costs this much for each rule that is learned again for it.
+pub const TWIN_USES: f64 = 1.2;
+/// No guess counts as surer than this, however good the evidence looks.
+pub const LEAST_DOUBT: f64 = 0.05;
+
+// Finding errors
+
+/// The most kept examples that are taken up at once. They share their requests, and this bounds their memory.
 pub const SIDE_BY_SIDE: usize = 1024;
 /// Cells are kept as examples if an error costs this much. Below it, an EQ is cheaper than searching a mispredicted cell.
 pub const KEEP_CELLS_FROM: f64 = 2.0;
-
-// Choosing a question
-
-/// The most columns with a 0, and with a 1, that a state keeps as discriminators. Each is weighed for every question.
-pub const DISCRIMINATORS: usize = 16;
-/// The likeliest candidates, whose discriminators are the questions that get weighed.
-pub const LEADERS: usize = 4;
-/// The most candidates that are listed with their own chance, so that weighing a question takes constant time.
-pub const LISTED: usize = 16;
-/// The candidates that stand in for all those that are not listed.
-pub const STAND_INS: usize = 32;
-/// What a predicted cell is worth beside a known one. A state that only a prediction speaks against may be right.
-pub const PREDICTED_WORTH: f64 = 0.1;
-/// A question that tells this many bits is asked without a look at the others, since none tells more than one.
-pub const GOOD_ENOUGH: f64 = 0.95;
+/// The errors that a counterexample shows unless it is the smallest. A test must be likely enough to match that for its price.
+pub const ERRORS_PER_EQ: f64 = 2.0;
+/// However dear an EQ is, no test is run on a smaller chance than this, so that testing ends.
+pub const LEAST_TEST_CHANCE: f64 = 0.0005;
 
 // The prior
 
 /// The most destinations that one tally remembers. The oldest are the least likely to come up again.
 pub const TALLY_LENGTH: usize = 24;
-/// Experts are trusted less beside a strong analogy, so trust is learned apart for each range between these odds.
-pub const LEVELS: [f64; 4] = [0.1, 0.9, 2.5, 7.0];
 /// The trust in an expert that has not been heard yet: about what an average one earns.
 pub const FIRST_TRUST: f64 = 0.3;
+/// What the share of new states keeps of its past with each row. New states are common at first and rare later.
+pub const NOVELTY_MEMORY: f64 = 0.97;
 
 // Analogy
 
@@ -37,17 +50,19 @@ pub const FIRST_TRUST: f64 = 0.3;
 pub const COMPARED_ROWS: usize = 12;
 /// The most states that are kept as alike to one state, which bounds the swaps of a row.
 pub const ALIKE_STATES: usize = 8;
+/// A symbol is compared with so many on each side in the alphabet, or large alphabets would take quadratic time.
+pub const NEARBY_SYMBOLS: usize = 96;
 /// The most rows that vote on one row's destination.
 pub const VOTERS: usize = 16;
-/// However dear errors are, a row is not added on a smaller chance than this, or rows would grow like all tuples.
-pub const LEAST_CHANCE: f64 = 0.05;
+/// No row is added by analogy on a smaller chance than this. Tests are the cheaper way to try the less likely ones.
+pub const LEAST_CHANCE: f64 = 0.35;
 
 // Density
 
-/// A symbol is probed if the errors that one probe is expected to prevent cost this many MQs.
+/// A letter's rows are added unasked if at least this share of them is live.
+pub const LEAST_DENSITY: f64 = 0.7;
+/// The errors that one such row is expected to prevent must also cost this many MQs.
 pub const WORTH_PROBING: f64 = 0.75;
-/// A symbol of rank 2 or more is probed only while it has at most this many tuples for each live transition.
-pub const TUPLES_PER_TRANSITION: u64 = 64;
 /// The density of all symbols together counts like this many tuples of each one, which steadies early estimates.
 pub const POOLING: f64 = 4.0;
 /// However few dead rows have been seen, the next may be one. Otherwise the end of a long chain would try every state.
@@ -55,19 +70,95 @@ pub const DENSEST: f64 = 0.97;
 /// Dead rows get a new look, with the columns found since, whenever RED has grown by this factor.
 pub const REVIEW_GROWTH: usize = 2;
 
-// Walks
+// Evidence from places
 
-/// At a lower price, a counterexample from the teacher costs less than finding and searching one.
-pub const LEAST_PRICE: u64 = 8;
-/// However dear an equivalence query is, no more fruitless walks than this come before it.
-pub const MOST_PATIENCE: u64 = 1000;
-/// The most steps in a walk. A longer one tends to forget its early errors.
-pub const LONGEST_WALK: usize = 128;
-/// The fewest walks in a batch, so that a request is worth its round trip.
-pub const LEAST_BATCH: usize = 12;
-/// If a smaller share of the walks fails, they grow, since each step tests one more transition.
-pub const FEW_FAILING: f64 = 0.2;
-/// If a larger share fails, they shrink, since short ones are cheaper to search.
-pub const MANY_FAILING: f64 = 0.35;
-/// Dead rows are tested only where transitions are live at least this often. Elsewhere nearly all such tests pass.
-pub const DENSE: f64 = 0.4;
+/// A slot that more states than this have stood in says too little to repay following them all.
+pub const MOST_HOLDERS: usize = 256;
+/// The most steps of a place that are followed. By then the evidence is at its limit.
+pub const FOLLOWED_STEPS: usize = 64;
+/// No place supports a state more than this, since a new state is often much like an old one.
+pub const MOST_SUPPORT: f64 = 50.0;
+/// The least support for a state that is known to have a 1 in the place.
+pub const KNOWN_SUPPORT: f64 = 10.0;
+/// What is left of the support for a state that goes through the whole place and is rejected.
+pub const REJECT_SUPPORT: f64 = 0.05;
+/// Each sibling that matches makes a step this much rarer.
+pub const MATCH_SHARE: f64 = 0.8;
+/// How fast the shares of new steps and new slots follow the latest places.
+pub const EVIDENCE_RATE: f64 = 0.05;
+/// Those shares stay above this, so that no state is ever ruled out by a place alone.
+pub const LEAST_NOVELTY: f64 = 0.15;
+
+// Predicted cells
+
+/// The most steps that a prediction takes, so that a long chain does not take quadratic time.
+pub const PREDICTED_STEPS: usize = 256;
+/// Predictions are made again once one in so many rules has changed.
+pub const FORECAST_LIFE: usize = 256;
+/// The states from which a column's share of 1s is estimated.
+pub const SHARE_SAMPLE: usize = 24;
+/// That share stays this far from 0 and 1, since a new state is often much like an old one.
+pub const LEAST_SHARE: f64 = 0.05;
+/// The chance that a prediction which speaks against a state is wrong.
+pub const MISPREDICTION: f64 = 0.1;
+/// What a state's chance gains when a cell overrules such a prediction: more than it lost, as that rarely happens by chance.
+pub const OVERRULED: f64 = 30.0;
+/// A state with more predictions against it is dropped from a belief, to save time.
+pub const MOST_OBJECTIONS: u8 = 3;
+
+// Beliefs
+
+/// The most candidates that all waiting rows hold together, which bounds their memory.
+pub const MOST_CANDIDATES: usize = 2_000_000;
+/// If a new state is this likely and there are [`MANY_STATES`], only the states that experts name are candidates.
+pub const SURELY_NEW: f64 = 0.95;
+/// Below this, weighing every state costs little.
+pub const MANY_STATES: usize = 512;
+/// The most candidates that are listed with their own chance, so that weighing a question takes constant time.
+pub const LISTED: usize = 16;
+/// The candidates that stand in for all those that are not listed.
+pub const STAND_INS: usize = 32;
+/// Unlisted candidates with less chance than this together need no stand-ins.
+pub const LEAST_REST: f64 = 0.05;
+
+// Choosing a question
+
+/// The smallest columns with a 0, and with a 1, that a state keeps as discriminators. Each is weighed for every question.
+pub const DISCRIMINATORS: usize = 8;
+/// The latest columns that it keeps because they told it from another, whatever their size.
+pub const SEPARATORS: usize = 12;
+/// The likeliest candidates, whose discriminators are the questions that get weighed.
+pub const LEADERS: usize = 4;
+/// What a predicted cell is worth beside a known one. A state that only a prediction speaks against may be right.
+pub const PREDICTED_WORTH: f64 = 0.5;
+/// The share of a new state's answer that is noise. The rest tells it from later ones.
+pub const NEW_NOISE: f64 = 0.5;
+/// A column of twice the size must tell this much more. A real program pays for each node.
+pub const SIZE_WEIGHT: f64 = 0.12;
+/// A question that tells this many bits is asked without a look at larger ones, since none tells more than one.
+pub const GOOD_ENOUGH: f64 = 0.95;
+/// Questions of a scan share a request while their chance of a 1 stays below this. After a 1, the others were wasted.
+pub const SCAN_HIT: f64 = 0.2;
+/// The chance of a 1 that no candidate explains.
+pub const SCAN_SURPRISE: f64 = 0.02;
+
+// Proofs and twins
+
+/// A new state is proved if that takes less than this share of what a twin would cost.
+pub const PROOF_WORTH: f64 = 0.7;
+/// Where most rows lead to old states, twins breed more twins. That raises their cost up to this factor.
+pub const MOST_OLD_ODDS: f64 = 4.0;
+/// In a proof, a cell of the row must be expected to rule out more states than this. A RED cell rules out one for sure.
+pub const LEAST_SORTING: f64 = 1.9;
+/// How much likelier a twin is to be met in the other's use than a place's support alone says.
+pub const TWIN_ODDS: f64 = 6.0;
+/// A wrong merge costs this many errors, since all that was built on the state is learned again.
+pub const MERGE_LOSS: f64 = 2.5;
+/// One cell in which two states agree counts as if no less than this share of all pairs would.
+pub const LEAST_CHECK: f64 = 0.15;
+/// A pair with lower odds is not merged, even if no question is left.
+pub const LEAST_MERGE: f64 = 0.1;
+/// A guessed state is first audited when it has so many uses.
+pub const FIRST_AUDIT: usize = 4;
+/// An audit goes ahead if there are at most so many possible twins for each use.
+pub const AUDIT_WORTH: usize = 2;

@@ -9,30 +9,20 @@ use super::Table;
 pub struct Evaluator<'a> {
     table: &'a Table,
     hypothesis: &'a Dfta,
-    states: HashMap<Tree, Option<State>>,
-    children: Vec<State>,
-}
-
-/// A context whose side branches have been run, ready to be put around many states.
-pub struct EvaluatedContext {
-    /// From the hole up to the root. It is `None` if a side branch is dead.
-    frames: Option<Vec<EvaluatedFrame>>,
-}
-
-struct EvaluatedFrame {
-    symbol: Symbol,
-    hole: usize,
-    /// The children's states. The one at the hole is overwritten for each use.
+    /// How many promotions the hypothesis has seen. It does not know the states of later RED trees.
+    promotions: usize,
+    /// The states of the trees that have been run.
+    pub states: HashMap<Tree, Option<State>>,
     children: Vec<State>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(table: &'a Table, hypothesis: &'a Dfta) -> Self {
-        Self { table, hypothesis, states: HashMap::new(), children: Vec::new() }
+    pub fn new(table: &'a Table, hypothesis: &'a Dfta, promotions: usize) -> Self {
+        Self { table, hypothesis, promotions, states: HashMap::new(), children: Vec::new() }
     }
 
     pub fn current(table: &'a Table) -> Self {
-        Self::new(table, table.hypothesis())
+        Self::new(table, table.hypothesis(), table.promotions())
     }
 
     pub fn state(&mut self, tree: Tree) -> Option<State> {
@@ -45,9 +35,24 @@ impl<'a> Evaluator<'a> {
 
     /// Like [`accepts`](Self::accepts), and shows `read` each left-hand side that it looks up.
     pub fn watch(&mut self, query: Query, read: &mut impl FnMut(Symbol, &[State])) -> bool {
-        let mut state = self.watch_state(query.tree, read);
-        for frame in self.table.forest.frames(query.context) {
-            let Some(inner) = state else { break };
+        let state = self.watch_state(query.tree, read);
+        self.watch_context(state, query.context, usize::MAX, read)
+    }
+
+    /// Whether the hypothesis accepts a state in a context. It says no if that takes more than so many steps.
+    pub fn accepts_within(&mut self, state: State, context: Context, steps: usize) -> bool {
+        self.watch_context(Some(state), context, steps, &mut |_, _| {})
+    }
+
+    fn watch_context(
+        &mut self,
+        mut state: Option<State>,
+        context: Context,
+        steps: usize,
+        read: &mut impl FnMut(Symbol, &[State]),
+    ) -> bool {
+        for (step, frame) in self.table.forest.frames(context).enumerate() {
+            let Some(inner) = state.filter(|_| step < steps) else { return false };
             if frame.siblings.iter().any(|&sibling| self.watch_state(sibling, read).is_none()) {
                 return false;
             }
@@ -56,19 +61,9 @@ impl<'a> Evaluator<'a> {
         self.hypothesis.is_accepting(state)
     }
 
-    pub fn context(&mut self, context: Context) -> EvaluatedContext {
-        let frames = self.table.forest.frames(context).map(|frame| {
-            let mut children: Vec<State> =
-                frame.siblings.iter().map(|&s| self.state(s)).collect::<Option<_>>()?;
-            children.insert(frame.hole, State(0));
-            Some(EvaluatedFrame { symbol: frame.symbol, hole: frame.hole, children })
-        });
-        EvaluatedContext { frames: frames.collect() }
-    }
-
     fn known(&self, tree: Tree) -> Option<Option<State>> {
         match self.table.state_of(tree) {
-            Some(state) if state.index() < self.hypothesis.state_count() => Some(Some(state)),
+            Some(state) if self.table.birth(state) < self.promotions => Some(Some(state)),
             _ => self.states.get(&tree).copied(),
         }
     }
@@ -108,19 +103,5 @@ impl<'a> Evaluator<'a> {
         }
         read(symbol, &self.children);
         self.hypothesis.step(symbol, &self.children)
-    }
-}
-
-impl EvaluatedContext {
-    /// Whether the hypothesis that made this accepts the context around `state`.
-    pub fn accepts(&mut self, hypothesis: &Dfta, state: Option<State>) -> bool {
-        let (Some(frames), Some(state)) = (&mut self.frames, state) else { return false };
-        hypothesis.is_accepting(frames.iter_mut().try_fold(
-            state,
-            |state, EvaluatedFrame { symbol, hole, children }| {
-                children[*hole] = state;
-                hypothesis.step(*symbol, children)
-            },
-        ))
     }
 }

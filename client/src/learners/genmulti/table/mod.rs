@@ -1,5 +1,6 @@
 //! The observation table: RED states, BLUE transitions, and cells that may be unknown.
 
+mod demotion;
 mod evaluator;
 
 use std::sync::Arc;
@@ -42,6 +43,13 @@ pub struct Table {
     hypothesis: Dfta,
     rows: Vec<RowData>,
     red: Vec<Row>,
+    /// The states that are in use. The others have been retired.
+    active: FixedBitSet,
+    /// Retired states whose cells have been cleared, so that their numbers can be used again.
+    spare: Vec<State>,
+    /// By state: how many promotions came before its own.
+    births: Vec<usize>,
+    promotions: usize,
     /// By tree: the state that it stands for, if it is RED.
     states: Vec<Option<State>>,
     columns: Vec<ColumnData>,
@@ -54,6 +62,12 @@ struct RowData {
     tree: Tree,
     /// The known cells of a BLUE row, by column. RED cells are kept with their columns.
     cells: Vec<(Column, bool)>,
+    /// Whether one of its children has been retired.
+    retired: bool,
+    /// The chance that its destination is wrong, as it was when that was chosen.
+    doubt: f32,
+    /// The examples that have passed through it since.
+    passed: u32,
 }
 
 struct ColumnData {
@@ -69,6 +83,10 @@ impl Table {
             hypothesis: Dfta::new(alphabet),
             rows: Vec::new(),
             red: Vec::new(),
+            active: FixedBitSet::new(),
+            spare: Vec::new(),
+            births: Vec::new(),
+            promotions: 0,
             states: Vec::new(),
             columns: Vec::new(),
             column_numbers: HashMap::new(),
@@ -87,8 +105,22 @@ impl Table {
         &self.hypothesis
     }
 
+    /// For building trees from the hypothesis.
+    pub fn forest_and_hypothesis(&mut self) -> (&mut Forest, &Dfta) {
+        (&mut self.forest, &self.hypothesis)
+    }
+
     pub fn rows(&self) -> impl DoubleEndedIterator<Item = Row> + ExactSizeIterator + Clone + use<> {
         (0..self.rows.len()).map(Row::at)
+    }
+
+    /// The RED states.
+    pub fn states(&self) -> impl DoubleEndedIterator<Item = State> + '_ {
+        self.active.ones().map(State::at)
+    }
+
+    pub fn state_count(&self) -> usize {
+        self.active.count_ones(..)
     }
 
     pub fn columns(&self) -> impl ExactSizeIterator<Item = Column> + Clone + use<> {
@@ -97,19 +129,29 @@ impl Table {
 
     /// The row of `symbol` over these states. A new one leads to the dead state until it is given a destination.
     pub fn add_row(&mut self, symbol: Symbol, children: &[State]) -> Row {
-        if let Some(row) = self.hypothesis.find_lhs(symbol, children) {
+        let known = self.hypothesis.find_lhs(symbol, children);
+        if let Some(row) = known.filter(|&row| !self.is_retired(row)) {
             return row;
         }
         let trees: Vec<Tree> = children.iter().map(|&child| self.red_tree(child)).collect();
-        self.rows.push(RowData { tree: self.forest.add(symbol, &trees), cells: Vec::new() });
+        let data = RowData {
+            tree: self.forest.add(symbol, &trees),
+            cells: Vec::new(),
+            retired: false,
+            doubt: 1.0,
+            passed: 0,
+        };
+        match known {
+            Some(row) => self.rows[row.index()] = data,
+            None => self.rows.push(data),
+        }
         self.hypothesis.set(symbol, children, None)
     }
 
     /// Adds the rows of `symbol` over `newest` and the states before it.
     pub fn add_extensions(&mut self, symbol: Symbol, newest: State) {
         let rank = self.alphabet().rank(symbol);
-        let older: Vec<State> =
-            self.hypothesis.states().take(if rank > 1 { newest.index() } else { 0 }).collect();
+        let older: Vec<State> = self.states().take_while(|&state| rank > 1 && state < newest).collect();
         for children in tuples::with_newest(&older, newest, rank) {
             self.add_row(symbol, &children);
         }
@@ -146,6 +188,11 @@ impl Table {
         self.columns[column.index()].context
     }
 
+    /// The nodes of a column's context.
+    pub fn column_size(&self, column: Column) -> u64 {
+        self.forest.context_size(self.context(column))
+    }
+
     pub fn contexts(&self) -> Vec<Context> {
         self.columns.iter().map(|column| column.context).collect()
     }
@@ -179,8 +226,23 @@ impl Table {
         if self.destination(row) != destination {
             let (symbol, children) = self.hypothesis.lhs(row);
             self.hypothesis.set(symbol, children.to_vec().as_slice(), destination);
+            self.rows[row.index()].passed = 0;
             self.redirected.push(row);
         }
+    }
+
+    /// How likely a BLUE row is to be the wrong one in a counterexample.
+    pub fn doubt(&self, row: Row) -> f64 {
+        f64::from(self.rows[row.index()].doubt) / (1.0 + f64::from(self.rows[row.index()].passed))
+    }
+
+    pub fn set_doubt(&mut self, row: Row, doubt: f64) {
+        self.rows[row.index()].doubt = doubt as f32;
+    }
+
+    /// Takes in that the hypothesis is right about an example that uses a row.
+    pub fn note_passed(&mut self, row: Row) {
+        self.rows[row.index()].passed = self.rows[row.index()].passed.saturating_add(1);
     }
 
     pub fn take_redirected(&mut self) -> Vec<Row> {
@@ -199,6 +261,11 @@ impl Table {
         [false, true].into_iter().find(|&value| self.red_with(column, value).contains(state.index()))
     }
 
+    /// Whether two states have opposite known cells in a column.
+    pub fn tells_apart(&self, column: Column, one: State, other: State) -> bool {
+        self.red_cell(one, column).is_some_and(|value| self.red_cell(other, column) == Some(!value))
+    }
+
     /// The known cells of a BLUE row, in the order of their columns.
     pub fn blue_cells(&self, row: Row) -> &[(Column, bool)] {
         &self.rows[row.index()].cells
@@ -213,6 +280,12 @@ impl Table {
     pub fn fill(&mut self, (row, column): Cell, value: bool) {
         if let Some(state) = self.state_of(self.tree(row)) {
             self.columns[column.index()].known[usize::from(value)].grow_and_insert(state.index());
+            if column == Column::HOLE && value && !self.hypothesis.is_accepting(state) {
+                self.hypothesis.set_accepting(state, true);
+                self.redirected.extend(
+                    self.hypothesis.rules().filter(|rule| rule.destination == state).map(|rule| rule.id),
+                );
+            }
         } else {
             let cells = &mut self.rows[row.index()].cells;
             cells.insert(cells.partition_point(|cell| cell.0 < column), (column, value));
@@ -231,8 +304,7 @@ impl Table {
 
     /// The RED states from which a BLUE row is not obviously different.
     pub fn candidates(&self, row: Row) -> FixedBitSet {
-        let mut candidates = FixedBitSet::with_capacity(self.red.len());
-        candidates.insert_range(..);
+        let mut candidates = self.active.clone();
         for &(column, value) in self.blue_cells(row) {
             candidates.difference_with(self.red_with(column, !value));
         }
@@ -254,13 +326,18 @@ impl Table {
         }
     }
 
-    /// Moves a BLUE row to RED. Its cell in the column of the bare hole must be known.
+    /// Moves a BLUE row to RED. Its state rejects until a cell in the column of the bare hole says otherwise.
     pub fn promote(&mut self, row: Row) -> State {
-        let state = self.hypothesis.add_state(self.cell((row, Column::HOLE)) == Some(true));
-        let tree = self.tree(row);
+        let state = self.spare.pop().unwrap_or_else(|| self.hypothesis.add_state(false));
+        self.hypothesis.set_accepting(state, self.cell((row, Column::HOLE)) == Some(true));
+        let (tree, states) = (self.tree(row), self.hypothesis.state_count());
         self.states.resize(self.forest.len(), None);
         self.states[tree.index()] = Some(state);
-        self.red.push(row);
+        self.red.resize(states, row);
+        self.births.resize(states, 0);
+        (self.red[state.index()], self.births[state.index()]) = (row, self.promotions);
+        self.promotions += 1;
+        self.active.grow_and_insert(state.index());
         for (column, value) in std::mem::take(&mut self.rows[row.index()].cells) {
             self.fill((row, column), value);
         }
@@ -278,7 +355,7 @@ impl Table {
 
     /// The table as text: RED first, then live BLUE rows, each with its destination.
     pub fn show(&self) -> String {
-        let mut rows: Vec<Row> = self.rows().collect();
+        let mut rows: Vec<Row> = self.rows().filter(|&row| !self.is_retired(row)).collect();
         rows.sort_by_key(|&row| (!self.is_red(row), !self.is_live(row), self.state_of(self.tree(row))));
         let line = |row: Row| Line {
             heading: match (

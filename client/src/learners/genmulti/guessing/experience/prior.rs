@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::analogy::Vote;
-use super::tuning::{FIRST_TRUST, LEVELS, TALLY_LENGTH};
+use crate::learners::genmulti::guessing::tuning::{FIRST_TRUST, LEVELS, NOVELTY_MEMORY, TALLY_LENGTH};
 use crate::learners::genmulti::table::{Row, Table};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,9 +30,11 @@ enum Expert {
 
 const EXPERTS: usize = Expert::Analogy as usize + 1;
 
-/// Chances for a row's destination. They sum to 1.
+/// Chances for a row's destination.
 pub struct Guess {
     pub dead: f64,
+    /// The chance of a state that RED lacks. This and the rest are chances for a live row, and sum to 1.
+    pub new: f64,
     /// What every RED state has.
     pub each: f64,
     /// What some states have on top of that.
@@ -75,37 +77,51 @@ pub struct Prior {
     tallies: Vec<Vec<(State, u32)>>,
     /// By level and expert.
     records: [[Record; EXPERTS]; LEVELS.len() + 1],
+    /// By kind of row: how often it has lately led to a new state.
+    novelty: [Record; 6],
+    /// By row: the level of its last guess.
+    levels: HashMap<Row, usize>,
     /// Kept so that a refuted guess can be taken back.
     lessons: HashMap<Row, Lesson>,
 }
 
 impl Prior {
-    pub fn guess(&self, table: &Table, row: Row, density: f64, votes: &[Vote]) -> Guess {
+    pub fn guess(&mut self, table: &Table, row: Row, density: f64, votes: &[Vote]) -> Guess {
         let best = |live: bool| {
             votes.iter().filter(|v| v.destination.is_some() == live).map(|v| v.odds).fold(0.0, f64::max)
         };
         let (for_live, for_dead) = (best(true), best(false));
         let live = if table.is_live(row) { 1.0 } else { (density + for_live) / (1.0 + for_live + for_dead) };
         let level = LEVELS.partition_point(|&odds| odds <= for_live);
+        self.levels.insert(row, level);
         let trust = |expert: usize| {
             let Record { credits, guesses } = self.records[level][expert];
             let first = FIRST_TRUST + if expert == Expert::Analogy as usize { for_live } else { 0.0 };
             (credits.max(0.0) + first) / (guesses + 1.0)
         };
 
+        let novelty = self.novelty[kind(table, row, level)];
+        let new = (novelty.credits + 0.5) / (novelty.guesses + 1.0);
         let mut hints = self.hints(table, row, votes);
         let mut sums = [0.0; EXPERTS];
-        sums[Expert::Any as usize] = table.hypothesis().state_count().max(1) as f64;
+        sums[Expert::Any as usize] = table.state_count().max(1) as f64;
         hints.iter().for_each(|&Hint { expert, weight, .. }| sums[expert as usize] += weight);
         let all_trust: f64 = (0..EXPERTS).filter(|&expert| sums[expert] > 0.0).map(trust).sum();
         let scales: [f64; EXPERTS] =
-            std::array::from_fn(|expert| live * trust(expert) / all_trust / sums[expert]);
+            std::array::from_fn(|expert| (1.0 - new) * trust(expert) / all_trust / sums[expert]);
         hints.iter_mut().for_each(|Hint { expert, weight, .. }| *weight *= scales[*expert as usize]);
         hints.sort_by_key(|hint| hint.state);
         let named = hints
             .chunk_by(|a, b| a.state == b.state)
             .map(|same| (same[0].state, same.iter().map(|hint| hint.weight).sum()));
-        Guess { dead: 1.0 - live, each: scales[Expert::Any as usize], named: named.collect(), hints, level }
+        Guess {
+            dead: 1.0 - live,
+            new,
+            each: scales[Expert::Any as usize],
+            named: named.collect(),
+            hints,
+            level,
+        }
     }
 
     /// The states that the experts name, with weights that each expert scales in its own way.
@@ -134,9 +150,10 @@ impl Prior {
         hints
     }
 
-    /// Takes in the destination that a row was given after `guess`. A row without a 1 teaches nothing.
-    pub fn learn(&mut self, table: &Table, row: Row, guess: &Guess) {
-        let Some(destination) = table.destination(row).filter(|_| table.is_live(row)) else { return };
+    /// Takes in the destination that a row was given after `guess`, and the chance that a new state was right instead.
+    pub fn learn(&mut self, table: &Table, row: Row, guess: &Guess, new: f64) {
+        let Some(destination) = table.destination(row) else { return };
+        self.note_novelty(table, row, new);
         let mut chances = [None; EXPERTS];
         chances[Expert::Any as usize] = Some(guess.each);
         for &Hint { expert, state, weight: chance } in &guess.hints {
@@ -147,9 +164,18 @@ impl Prior {
         self.add(table, row, Lesson { destination, level: guess.level, credits });
     }
 
-    /// Takes in a row that has become a state, which no expert could have named.
-    pub fn note_state(&mut self, table: &Table, row: Row, state: State) {
+    /// Takes in a destination that no expert could have named, and the chance that it is a new state.
+    pub fn note_state(&mut self, table: &Table, row: Row, state: State, new: f64) {
+        self.note_novelty(table, row, new);
         self.add(table, row, Lesson { destination: state, level: 0, credits: [None; EXPERTS] });
+    }
+
+    fn note_novelty(&mut self, table: &Table, row: Row, new: f64) {
+        let record = &mut self.novelty[kind(table, row, self.levels.get(&row).copied().unwrap_or(0))];
+        *record = Record {
+            credits: record.credits * NOVELTY_MEMORY + new,
+            guesses: record.guesses * NOVELTY_MEMORY + 1.0,
+        };
     }
 
     fn add(&mut self, table: &Table, row: Row, lesson: Lesson) {
@@ -204,4 +230,12 @@ fn keys(table: &Table, row: Row) -> impl Iterator<Item = (Expert, SmallVec<[u32;
     ]
     .into_iter()
     .chain(places.map(|(place, child)| (Expert::Argument, smallvec![place, child])))
+}
+
+/// Rows are likelier to be new if they have no analogy, if they are leaves, and if a child is new itself.
+fn kind(table: &Table, row: Row, level: usize) -> usize {
+    let youngest = table.hypothesis().lhs(row).1.iter().map(|&child| table.birth(child)).max();
+    let age =
+        youngest.map_or(2, |birth| usize::from((table.promotions() - birth) <= 2 + table.promotions() / 16));
+    2 * age + usize::from(level > 1)
 }

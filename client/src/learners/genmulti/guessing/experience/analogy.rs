@@ -6,21 +6,18 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use arboracle_automata::{Dfta, Interner, State, Symbol};
+use arboracle_automata::{Dfta, State, Symbol};
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::discriminators::Discriminators;
-use super::tuning::{ALIKE_STATES, COMPARED_ROWS, LEAST_CHANCE, VOTERS};
 use crate::learners::genmulti::counterexamples::verified::VerifiedRegion;
+use crate::learners::genmulti::guessing::tuning::{
+    ALIKE_STATES, COMPARED_ROWS, LEAST_CHANCE, NEARBY_SYMBOLS, VOTERS,
+};
 use crate::learners::genmulti::table::{Row, Table};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Part {
-    Symbol(Symbol),
-    Child(State),
-}
+use crate::oracle::testing::{Lhs, Part};
 
 /// One part in the place of another. `position` is that of a child.
 #[derive(Clone, Copy)]
@@ -48,10 +45,8 @@ pub struct Analogy {
     uses: HashMap<Part, Vec<(Row, usize)>>,
     /// By state: the states that have led to the same destination in the same surroundings, the latest last.
     alike: HashMap<State, Vec<State>>,
-    /// A symbol, a position and a destination, with the other children.
-    surroundings: Interner<(Symbol, usize, State), State>,
-    /// By surrounding: the last state that stood in it.
-    occupants: Vec<State>,
+    /// By surrounding and destination: the last state that stood there.
+    occupants: HashMap<(u64, State), State>,
 }
 
 impl Analogy {
@@ -60,10 +55,10 @@ impl Analogy {
         self.witnesses.grow(table.rows().len());
         self.witnesses.set(row.index(), witness);
         let Some(destination) = table.destination(row) else { return };
-        if table.is_live(row) {
+        if witness || table.is_live(row) {
             self.confirm(table, row);
         } else {
-            let context = table.forest.context_size(table.context(discriminators.accepting(destination)));
+            let context = table.column_size(discriminators.accepting(destination));
             self.unconfirmed.push(Reverse((context.saturating_add(table.forest.size(table.tree(row))), row)));
         }
     }
@@ -89,11 +84,10 @@ impl Analogy {
                 self.uses.entry(part).or_default().push((row, position));
             }
         }
+        let lhs = Lhs::new(rule.symbol, rule.children);
         for (position, child) in children() {
-            let others = [&rule.children[..position], &rule.children[position + 1..]].concat();
-            let surrounding = self.surroundings.intern((rule.symbol, position, rule.destination), &others);
-            self.occupants.resize(self.surroundings.len(), child);
-            let previous = std::mem::replace(&mut self.occupants[surrounding], child);
+            let previous =
+                self.occupants.insert((lhs.surrounding(position), rule.destination), child).unwrap_or(child);
             if previous != child {
                 self.note_alike(child, previous);
                 self.note_alike(previous, child);
@@ -142,6 +136,7 @@ impl Analogy {
             .swaps(hypothesis, witness)
             .filter(matters)
             .map(|swap| swap.lhs(hypothesis, witness))
+            .filter(|(_, children)| children.iter().all(|&child| table.is_active(child)))
             .collect();
         lhs_numbers.into_iter().map(|(symbol, children)| table.add_row(symbol, &children)).collect()
     }
@@ -150,8 +145,10 @@ impl Analogy {
     fn swaps<'a>(&'a self, hypothesis: &'a Dfta, row: Row) -> impl Iterator<Item = Swap> + 'a {
         let (symbol, children) = hypothesis.lhs(row);
         let alphabet = hypothesis.alphabet();
-        let symbols = alphabet
-            .symbols()
+        let nearby = symbol.index().saturating_sub(NEARBY_SYMBOLS)
+            ..alphabet.len().min(symbol.index() + NEARBY_SYMBOLS);
+        let symbols = nearby
+            .map(Symbol::at)
             .filter(move |&other| other != symbol && alphabet.rank(other) == children.len());
         let states = children.iter().enumerate().flat_map(move |(position, &child)| {
             let alike = self.alike.get(&child).into_iter().flatten().rev();

@@ -1,8 +1,10 @@
-//! How many of each symbol's possible transitions are live, and whether to try them all unasked.
+//! How many of each symbol's possible transitions are live, and whether to add a letter's rows unasked.
 
 use arboracle_automata::{Alphabet, State, Symbol};
 
-use super::tuning::{DENSEST, POOLING, REVIEW_GROWTH, TUPLES_PER_TRANSITION, WORTH_PROBING};
+use crate::learners::genmulti::guessing::tuning::{
+    DENSEST, LEAST_DENSITY, POOLING, REVIEW_GROWTH, WORTH_PROBING,
+};
 use crate::learners::genmulti::table::{Row, Table};
 use crate::learners::tuples;
 
@@ -45,9 +47,9 @@ impl Density {
     }
 
     /// Takes in a row's destination.
-    pub fn note(&mut self, table: &Table, row: Row) {
+    pub fn note(&mut self, table: &Table, row: Row, live: bool) {
         let (symbol, children) = table.hypothesis().lhs(row);
-        let (live, guessed) = (table.is_live(row), !table.is_live(row) && table.destination(row).is_some());
+        let guessed = !live && table.destination(row).is_some();
         self.noted.resize(table.rows().len(), Liveness::default());
         let before = std::mem::replace(&mut self.noted[row.index()], Liveness { live, guessed });
         let record = &mut self.symbols[symbol.index()];
@@ -65,15 +67,23 @@ impl Density {
         let mut rows = Vec::new();
         if states >= self.reviewed * REVIEW_GROWTH {
             self.reviewed = states;
-            rows.extend(table.rows().filter(|&row| table.destination(row).is_none()));
+            rows.extend(
+                table.rows().filter(|&row| table.destination(row).is_none() && !table.is_retired(row)),
+            );
         }
         let (alphabet, known) = (table.alphabet().clone(), table.rows().len());
         self.estimate(&alphabet);
         for (symbol, record) in alphabet.symbols().zip(&mut self.symbols) {
-            let rank = alphabet.rank(symbol);
-            let few = rank == 1 || tuples::count(states, rank) <= TUPLES_PER_TRANSITION * (record.live + 1);
-            if few && record.density * error_cost >= WORTH_PROBING {
-                (record.probed..states).for_each(|state| table.add_extensions(symbol, State::at(state)));
+            // Higher ranks have too many tuples. Tests find their missing transitions.
+            if alphabet.rank(symbol) == 1
+                && record.density >= LEAST_DENSITY
+                && record.density * error_cost >= WORTH_PROBING
+            {
+                for state in (record.probed..states).map(State::at) {
+                    if table.is_active(state) {
+                        table.add_extensions(symbol, state);
+                    }
+                }
                 record.probed = states;
             }
         }
@@ -83,7 +93,10 @@ impl Density {
 
     fn estimate(&mut self, alphabet: &Alphabet) {
         let counts = |record: &Record, symbol: Symbol| {
-            (record.live as f64, (tuples::count(record.reach, alphabet.rank(symbol)) - record.guessed) as f64)
+            (
+                record.live as f64,
+                tuples::count(record.reach, alphabet.rank(symbol)).saturating_sub(record.guessed) as f64,
+            )
         };
         let inner = alphabet.symbols().filter(|&symbol| alphabet.rank(symbol) > 0);
         let all = inner.clone().map(|symbol| counts(&self.symbols[symbol.index()], symbol));
