@@ -127,6 +127,16 @@ fn a_spent_budget_keeps_the_best_hypothesis() {
 }
 
 #[test]
+fn a_budget_that_ends_inside_a_sample_still_learns_from_the_paid_trees() {
+    let learn =
+        |budget: &str| arboracle(&format!("learn arithmetic-mod-3 --use positive,negative --json {budget}"));
+    let whole = run(&mut learn("")).json(0)["samples"].as_u64().unwrap();
+    let report = run(&mut learn(&format!("--budget {}", whole - 1))).json(1);
+    assert!(report["outcome"] == "out_of_budget" && report["samples"] == whole - 1, "{report}");
+    assert!(report["states"].as_u64().unwrap() > 1, "{report}");
+}
+
+#[test]
 fn looking_at_the_learner_asks_nothing() {
     for options in ["avl --eq-cost 100", "tomita-3 --algorithm genmulti-table"] {
         let traced = run(&mut arboracle(&format!("learn {options} --trace --json")));

@@ -20,8 +20,8 @@ fn undisturbed(arguments: &str) -> Value {
 #[test]
 fn the_ledger_counts_what_crosses_the_wire_as_an_embedded_teacher_does() {
     let teacher = Running::start(Mischief::None);
-    let report = run(&mut learn(&teacher, "avl --json")).json(0);
-    assert_eq!(report, undisturbed("avl --json"));
+    let report = run(&mut learn(&teacher, "english --json")).json(0);
+    assert_eq!(report, undisturbed("english --json"));
     let seen = teacher.seen();
     assert_eq!(
         ["mq", "eq", "requests"].map(|count| &report[count]),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arboracle_automata::Sample;
 use arboracle_proto::Reason;
 
 use super::ProgramError;
@@ -13,6 +14,9 @@ pub enum OracleError {
     /// The answer would cost more than the run has left.
     #[error("the run's budget is spent")]
     OutOfBudget,
+    /// The budget ran out inside a sample. These are the trees that were paid for.
+    #[error("the run's budget is spent, after {} trees of a sample", .0.examples.len())]
+    SampleCutShort(Arc<Sample>),
     /// The target does not allow this source.
     #[error("{0}")]
     Forbidden(String),

@@ -183,7 +183,12 @@ impl Oracle for Run {
             let request = v1::SampleRequest { run: self.id.clone(), kind: kind.into(), offset, limit, seed };
             let page =
                 self.teacher.call(request, |mut client, request| async move { client.sample(request).await });
-            let page = page.await?;
+            let page = match page.await {
+                Err(OracleError::OutOfBudget) if offset > 0 => {
+                    return Err(OracleError::SampleCutShort(sample.into()));
+                }
+                page => page?,
+            };
             let samples = page.roots.len() as u64;
             self.tally.add(Sent { samples, ..Sent::REQUEST }, page.counts);
             (offset, last) = (offset + samples, page.last);

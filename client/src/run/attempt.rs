@@ -8,7 +8,8 @@ use arboracle_automata::{Alphabet, Dfta, Forest, Query};
 use super::history::History;
 use super::{Algorithm, Failure, LearnerFactory, Outcome, Report};
 use crate::{
-    Cached, Counted, LearnError, Learner, Oracle, OracleError, Progress, Session, Settings, Testing,
+    Cached, Counted, Genmulti, LearnError, Learner, Oracle, OracleError, Progress, Session, Settings,
+    Sources, Testing,
 };
 
 /// An algorithm and its settings.
@@ -112,6 +113,23 @@ struct Rounds<'o, O, W> {
 
 impl<O: Counted, W: FnMut(&Dfta)> Rounds<'_, O, W> {
     async fn learn(
+        &mut self,
+        algorithm: &impl LearnerFactory,
+        settings: Settings,
+    ) -> Result<Outcome, LearnError> {
+        let (sources, merge, trace) = (settings.sources, settings.merge, settings.trace.clone());
+        match self.learn_from_sources(algorithm, settings).await {
+            // Nothing is left for queries, but merging can still use the trees that were paid for.
+            Err(LearnError::Oracle(OracleError::SampleCutShort(paid))) => {
+                let (sources, sample) = (Sources { mq: false, ..sources }, Some(Arc::unwrap_or_clone(paid)));
+                let settings = Settings { sources, sample, merge, trace, ..Settings::default() };
+                self.drive(Genmulti::new(self.oracle, settings)).await.map(|_| Outcome::OutOfBudget)
+            }
+            ending => ending,
+        }
+    }
+
+    async fn learn_from_sources(
         &mut self,
         algorithm: &impl LearnerFactory,
         mut settings: Settings,

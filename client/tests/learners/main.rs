@@ -6,4 +6,5 @@ mod liars;
 mod local;
 mod settings;
 mod support;
+mod testing;
 mod thrift;

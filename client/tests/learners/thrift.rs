@@ -1,8 +1,11 @@
 //! The default learner on targets that no full table could hold, and what it spends.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use arboracle_automata::generate::{Spec, generate};
 use arboracle_automata::{Alphabet, Dfta, Policy, State, Symbol, compare};
-use arboracle_client::{Method, Settings};
+use arboracle_client::{Method, Settings, Trace};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -72,4 +75,52 @@ fn the_end_of_a_long_chain_does_not_try_every_state() {
     }
     let asked = learn_exactly(&target, Policy::Smallest, 1).asked;
     assert!(asked.mq + asked.eq < 50, "{asked:?}");
+}
+
+/// Two branches of `depth` levels under one root. Each context accepts just one state.
+fn two_spines(depth: usize) -> Dfta {
+    let mut target = Dfta::new(Alphabet::terms([("a", 0), ("b", 0), ("f", 2)]));
+    let [a, b] = [0, 1].map(|leaf| {
+        let state = target.add_state(false);
+        target.set(Symbol(leaf), &[], state);
+        state
+    });
+    let ends = [a, b].map(|leaf| {
+        (0..depth).fold(leaf, |below, _| {
+            let state = target.add_state(false);
+            target.set(Symbol(2), &[leaf, below], state);
+            state
+        })
+    });
+    let root = target.add_state(true);
+    target.set(Symbol(2), &ends, root);
+    target
+}
+
+#[test]
+fn states_that_no_context_shares_cost_far_less_than_all_their_pairs() {
+    let target = two_spines(150);
+    let asked = learn_exactly(&target, Policy::Random { seed: 1 }, 1).asked;
+    let pairs = (target.state_count() * target.state_count() / 2) as u64;
+    assert!(asked.mq + asked.eq < pairs / 10, "{asked:?}");
+}
+
+#[test]
+fn guessed_states_that_are_twins_leave_again() {
+    let mut merges = 0;
+    for seed in 0..4 {
+        let spec =
+            Spec { dimension: 2, states: 120, ranks: vec![0, 0, 0, 1, 1, 2, 3], transitions: Some(260) };
+        let target = generate(&spec, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
+        let (seen, mut settings) = (Arc::new(AtomicUsize::new(0)), Settings::default());
+        let counter = seen.clone();
+        settings.trace =
+            Trace::to(move |step| _ = counter.fetch_add(step.starts_with("MERGE").into(), Relaxed));
+        let learned = learn_from(Local::new(&target, Policy::Random { seed }, 1), settings).automaton;
+        assert!(
+            compare(&target, &learned).unwrap().is_none() && learned.state_count() == target.state_count()
+        );
+        merges += seen.load(Relaxed);
+    }
+    assert!(merges > 20, "{merges}");
 }

@@ -26,12 +26,12 @@ pub const REFRESH: usize = 16;
 
 // Choosing the kind of test. While nothing is found, each kind's share of the tests follows its prior.
 
-pub const GAP_PRIOR: f64 = 0.8;
-pub const MEMBER_PRIOR: f64 = 0.2;
-pub const RIVAL_PRIOR: f64 = 0.7;
-pub const SMALL_PRIOR: f64 = 0.4;
-pub const LEAP_PRIOR: f64 = 0.2;
-pub const RESIZE_PRIOR: f64 = 0.12;
+pub const GAP_PRIOR: f64 = 0.55;
+pub const MEMBER_PRIOR: f64 = 0.4;
+pub const RIVAL_PRIOR: f64 = 0.5;
+pub const SMALL_PRIOR: f64 = 0.28;
+pub const LEAP_PRIOR: f64 = 0.14;
+pub const RESIZE_PRIOR: f64 = 0.09;
 /// A prior counts as that many errors in this many tests.
 pub const FIRST_TESTS: f64 = 4.0;
 /// What an error counts for beside a prior. It is less than 1, since the errors of one kind get used up.

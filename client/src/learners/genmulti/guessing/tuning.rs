@@ -55,7 +55,7 @@ pub const NEARBY_SYMBOLS: usize = 96;
 /// The most rows that vote on one row's destination.
 pub const VOTERS: usize = 16;
 /// No row is added by analogy on a smaller chance than this. Tests are the cheaper way to try the less likely ones.
-pub const LEAST_CHANCE: f64 = 0.35;
+pub const LEAST_CHANCE: f64 = 0.2;
 
 // Density
 

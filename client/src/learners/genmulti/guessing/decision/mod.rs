@@ -94,10 +94,12 @@ impl RowDecision<'_> {
         // A state that the hypothesis objects to is no better a guess than a new one, which can be merged later.
         let objected: f64 =
             summary.iter().filter(|other| other.objections > 0).map(|other| other.chance).sum();
+        // Smallest counterexamples make a search free, unless they are too large to be ordered.
+        let is_trial_cheap = self.verified.is_some_and(|region| region.size(&self.table.forest) < u64::MAX);
         let (other, chance, to_beat) = match is_live {
             false => (Favourite::Dead, dead, dead),
-            // No proof can get past a state that nothing objects to. Under smallest counterexamples, trying one is cheap.
-            true if must_prove || self.verified.is_some() => (Favourite::New, new, 0.0),
+            // No proof can get past a state that nothing objects to.
+            true if must_prove || is_trial_cheap => (Favourite::New, new, 0.0),
             true => (Favourite::New, new, new + objected),
         };
         match summary.iter().find(|candidate| candidate.objections == 0) {
