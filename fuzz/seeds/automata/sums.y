@@ -1,0 +1,4 @@
+%token NUM "num"
+%start e
+%%
+e: e '+' e { x } | "num" | %empty ;

@@ -1,0 +1,5 @@
+@NFA-explicit
+%Alphabet-auto
+%Initial p
+%Final q
+p a q
