@@ -6,8 +6,14 @@ use std::sync::LazyLock;
 use arboracle_automata::texts::Templates;
 use arboracle_client::{Program, ProgramOptions};
 use tokio::runtime::Runtime;
+use tokio::signal::unix::{SignalKind, signal};
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    let runtime = Runtime::new().unwrap();
+    // Rust's own `main` ignores this signal, which a program that reads no input causes. libFuzzer's does not.
+    runtime.block_on(async { signal(SignalKind::pipe()).map(drop) }).unwrap();
+    runtime
+});
 static HEADER: LazyLock<Vec<u8>> = LazyLock::new(|| open(&[]));
 
 /// Opens a cache with these bytes, and gives what it then holds.

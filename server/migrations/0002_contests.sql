@@ -12,6 +12,7 @@ ALTER TABLE teams ADD COLUMN hidden BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE targets ADD COLUMN changed BIGINT NOT NULL DEFAULT 1;
 CREATE INDEX teams_by_change ON teams (changed);
 CREATE INDEX targets_by_change ON targets (changed);
+CREATE INDEX targets_by_any_name ON targets (name, id);
 CREATE INDEX targets_by_family ON targets (family);
 CREATE INDEX targets_by_language ON targets (language);
 
