@@ -52,7 +52,11 @@ impl Args {
         let attempt = self.attempt_for(session.target())?;
         self.terms.check_unused(attempt.settings.tests.is_some())?;
         let learned = self.learn_target(attempt, &session, templates, out).await?;
-        Ok(Learned { advice: self.advice(&learned, &session), ..learned })
+        let advice = match learned.report.outcome {
+            Outcome::Wrong if session.target().credit => credit(&session).await,
+            _ => self.advice(&learned, &session),
+        };
+        Ok(Learned { advice, ..learned })
     }
 
     async fn start(&self, teacher: &Teacher, target: &str) -> anyhow::Result<Arc<Session>> {
@@ -112,4 +116,9 @@ impl Args {
             _ => None,
         }
     }
+}
+
+/// What a wrong result has earned. The result is kept even if the teacher has gone away since.
+async fn credit(session: &Session) -> Option<String> {
+    Some(format!("The run earned a partial credit of {:.3}.", session.refresh().await.ok()?.credit?))
 }

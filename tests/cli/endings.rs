@@ -67,6 +67,14 @@ fn with_only_membership_queries_a_ranked_run_is_tested_and_submitted() {
 }
 
 #[test]
+fn a_tested_run_that_is_wrong_is_told_its_credit() {
+    let contest = Contest::new("--sources mq --budget 1 --credit");
+    let ran = contest.run("learn final --ranked --json");
+    assert!(ran.stderr.contains("partial credit of 0."), "{}", ran.stderr);
+    assert_eq!(ran.json(1)["outcome"], "wrong");
+}
+
+#[test]
 fn tests_on_a_server_follow_the_user_s_seed_and_budget() {
     let teacher = Running::start(Mischief::None);
     let options = |seed| format!("learn tomita-4 --use mq,tests --budget 300 --seed {seed} --json");

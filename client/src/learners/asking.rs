@@ -14,7 +14,8 @@ const CELL_LIMIT: u64 = 20_000_000;
 pub async fn ask(oracle: &impl Oracle, forest: &Forest, queries: &[Query]) -> Result<Vec<bool>, LearnError> {
     let mut answers = Vec::with_capacity(queries.len());
     for batch in queries.chunks(BATCH) {
-        answers.extend(oracle.member(forest, batch).await?);
+        // The box keeps a learner's futures small, whatever layers the oracle has.
+        answers.extend(Box::pin(oracle.member(forest, batch)).await?);
     }
     if answers.len() != queries.len() {
         return Err(LearnError::Contradiction("a batch got more or fewer answers than it has queries"));

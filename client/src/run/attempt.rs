@@ -158,7 +158,8 @@ impl<O: Counted, W: FnMut(&Dfta)> Rounds<'_, O, W> {
 
     async fn drive(&mut self, mut learner: impl Learner) -> Result<Outcome, LearnError> {
         loop {
-            let progress = learner.step().await?;
+            // The box keeps callers' futures within the compiler's limit on nesting.
+            let progress = Box::pin(learner.step()).await?;
             let hypothesis = learner.hypothesis();
             if self.max_states.is_some_and(|most| {
                 hypothesis.state_count() > most && hypothesis.minimise().state_count() > most

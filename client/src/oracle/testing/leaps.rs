@@ -33,6 +33,41 @@ impl Leap<'_> {
         })
     }
 
+    /// A symbol with one state for all its children, as when a list joins two items of a kind.
+    pub fn uniform(&mut self) -> Option<Query> {
+        let rule = self.hypothesis.rule(*self.atlas.rules().choose(self.random)?)?;
+        let state = State(self.random.random_range(0..self.hypothesis.state_count() as u32));
+        let symbol = *self
+            .atlas
+            .symbols(rule.children.len())
+            .choose(self.random)
+            .filter(|_| rule.children.len() > 1)?;
+        let tree = self.atlas.tree_of(self.forest, symbol, &vec![state; rule.children.len()])?;
+        Some(Query {
+            context: self.atlas.context(if self.random.random() { state } else { rule.destination })?,
+            tree,
+        })
+    }
+
+    /// Two known rules, one over the other, with the lower one rotated to the top: `f(g(a, b), c)` becomes `g(a, f(b, c))`.
+    /// For words that swaps two letters, and for templates without brackets it keeps the text.
+    pub fn rotated(&mut self) -> Option<Query> {
+        let destination = self.state()?;
+        let upper = self.hypothesis.rule(*self.atlas.producers(destination).choose(self.random)?)?;
+        let (is_left, last) = (self.random.random::<bool>(), upper.children.len().checked_sub(1)?);
+        let position = if is_left { 0 } else { last };
+        let lower =
+            self.hypothesis.rule(*self.atlas.producers(upper.children[position]).choose(self.random)?)?;
+        let inner = if is_left { lower.children.len().checked_sub(1)? } else { 0 };
+        let [top, bottom] =
+            [lower, upper].map(|rule| self.atlas.tree_of(self.forest, rule.symbol, rule.children));
+        let bottom = self.forest.with_child(bottom?, position, self.atlas.tree(*lower.children.get(inner)?)?);
+        Some(Query {
+            context: self.atlas.context(upper.destination)?,
+            tree: self.forest.with_child(top?, inner, bottom),
+        })
+    }
+
     /// A known rule in which one child is a random node, and others may be random states.
     pub fn in_rule(&mut self) -> Option<Query> {
         let destination = self.state()?;

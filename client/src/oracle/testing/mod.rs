@@ -7,7 +7,7 @@
 //! | `gaps` | a transition with its symbol or one child swapped | missing transitions |
 //! | `walks` | a random member, or a tree in a context that tells its state from a similar one | wrong destinations and merged states |
 //! | `small` | the next of all trees, by size | the first member, and small oddities |
-//! | `leaps` | a few random symbols, on their own or inside a known rule | states that look like no other |
+//! | `leaps` | a few random symbols, on their own or inside a known rule, or known rules reshaped | states that look like no other |
 //!
 //! [`Testing`] runs the tester in place of a teacher. The default learner runs it before a dear equivalence query.
 

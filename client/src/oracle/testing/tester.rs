@@ -11,7 +11,7 @@ use super::leaps::Leap;
 use super::small::SmallTrees;
 use super::tuning::{
     ERROR_WEIGHT, FIRST_TESTS, GAP_PRIOR, LARGEST_BATCH, LEAP_PRIOR, LEAST_BATCH, LEAST_PROPOSALS,
-    MEMBER_PRIOR, MEMORY, PROPOSALS_PER_TEST, RESIZE_PRIOR, RIVAL_PRIOR, SMALL_PRIOR,
+    MEMBER_PRIOR, MEMORY, PROPOSALS_PER_TEST, RESHAPE_PRIOR, RIVAL_PRIOR, SMALL_PRIOR,
 };
 use super::walks::Walks;
 
@@ -46,10 +46,21 @@ enum Kind {
     LeapAnywhere,
     LeapInRule,
     Resized,
+    Uniform,
+    Rotated,
 }
 
-const KINDS: [Kind; 7] =
-    [Kind::Gap, Kind::Member, Kind::Rival, Kind::Small, Kind::LeapAnywhere, Kind::LeapInRule, Kind::Resized];
+const KINDS: [Kind; 9] = [
+    Kind::Gap,
+    Kind::Member,
+    Kind::Rival,
+    Kind::Small,
+    Kind::LeapAnywhere,
+    Kind::LeapInRule,
+    Kind::Resized,
+    Kind::Uniform,
+    Kind::Rotated,
+];
 
 struct Test {
     kind: Kind,
@@ -124,6 +135,8 @@ impl Tester {
                 Kind::LeapAnywhere => Leap { forest, hypothesis, atlas, random }.anywhere(),
                 Kind::LeapInRule => Leap { forest, hypothesis, atlas, random }.in_rule(),
                 Kind::Resized => Leap { forest, hypothesis, atlas, random }.resized(),
+                Kind::Uniform => Leap { forest, hypothesis, atlas, random }.uniform(),
+                Kind::Rotated => Leap { forest, hypothesis, atlas, random }.rotated(),
             };
             match query.filter(|&query| self.asked.insert(query)) {
                 Some(query) => {
@@ -193,7 +206,7 @@ impl Tester {
             Kind::Rival => RIVAL_PRIOR,
             Kind::Small => SMALL_PRIOR,
             Kind::LeapAnywhere | Kind::LeapInRule => LEAP_PRIOR,
-            Kind::Resized => RESIZE_PRIOR,
+            Kind::Resized | Kind::Uniform | Kind::Rotated => RESHAPE_PRIOR,
         };
         let chance = (errors * ERROR_WEIGHT + prior) / (tests + FIRST_TESTS);
         match kind {

@@ -26,12 +26,18 @@ pub const REFRESH: usize = 16;
 
 // Choosing the kind of test. While nothing is found, each kind's share of the tests follows its prior.
 
+/// Gaps find most errors of sparse targets.
 pub const GAP_PRIOR: f64 = 0.55;
+/// Members find most errors of dense ones.
 pub const MEMBER_PRIOR: f64 = 0.4;
+/// Rivals find most of the last errors.
 pub const RIVAL_PRIOR: f64 = 0.5;
+/// Small trees find the oddities of real programs.
 pub const SMALL_PRIOR: f64 = 0.28;
+/// For leaps, which are random in nearly everything.
 pub const LEAP_PRIOR: f64 = 0.14;
-pub const RESIZE_PRIOR: f64 = 0.09;
+/// For each way to reshape known rules. Those run out sooner.
+pub const RESHAPE_PRIOR: f64 = 0.09;
 /// A prior counts as that many errors in this many tests.
 pub const FIRST_TESTS: f64 = 4.0;
 /// What an error counts for beside a prior. It is less than 1, since the errors of one kind get used up.

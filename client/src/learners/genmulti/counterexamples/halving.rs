@@ -83,7 +83,7 @@ impl Search {
 
     /// The query that replaces about this share of the doubt, unless the suspect is a single row.
     fn cut(&mut self, table: &mut Table, reader: &mut Reader, share: f64) -> Option<Cut> {
-        while let (&[child], false) = (self.open.as_slice(), self.root_is_open) {
+        if let (&[child], false) = (self.open.as_slice(), self.root_is_open) {
             let context = table.forest.descend(self.suspect.context, self.suspect.tree, child);
             let tree = table.forest.children(self.suspect.tree)[child];
             *self = Self::new(table, Query { context, tree }, self.member);
@@ -99,7 +99,7 @@ impl Search {
         // Go down while a single subtree holds more than is wanted. Otherwise, replace several children at once.
         let mut path = vec![(tree, *self.open.first()?)];
         let mut subtree = children[self.open[0]];
-        while doubts[0] < MOST_DOUBT {
+        while reader.read(table, subtree).doubt < MOST_DOUBT {
             let excess = reader.read(table, subtree).doubt - wanted;
             let below = table
                 .forest
