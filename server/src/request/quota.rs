@@ -279,7 +279,9 @@ mod tests {
         let held: Vec<_> = large.collect();
         assert_eq!(held.len() * size, SERVER_BYTES);
         ticket(&quotas, 30).unwrap().hold(100_000).unwrap();
-        ticket(&quotas, 0).unwrap().hold(100).unwrap();
+        // Team 2 holds one large message, and team 0 all that one caller may.
+        ticket(&quotas, 2).unwrap().hold(100).unwrap();
+        assert!(ticket(&quotas, 0).unwrap().hold(100).is_err());
     }
 
     /// Whether another team's heavy work is done while these teams' work never ends.

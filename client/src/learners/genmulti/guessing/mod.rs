@@ -73,7 +73,7 @@ pub struct Guessing {
 
 impl Guessing {
     pub fn new(oracle: &impl Oracle) -> Self {
-        let (pending, open, twins) = Default::default();
+        let (pending, open, twins) = (BTreeSet::new(), BTreeMap::new(), Twins::new(oracle));
         Self {
             pending,
             open,

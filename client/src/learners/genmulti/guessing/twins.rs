@@ -11,12 +11,15 @@ use super::experience::Experience;
 use super::tuning::{
     AUDIT_WORTH, FIRST_AUDIT, LEAST_CHECK, LEAST_MERGE, MERGE_LOSS, MOST_HOLDERS, TWIN_ODDS,
 };
+use crate::Oracle;
 use crate::learners::genmulti::table::{Cell, Column, Row, Table};
 use crate::learners::genmulti::table_oracle::TableOracle;
 use crate::oracle::testing::{Lhs, Part};
 
 #[derive(Default)]
 pub struct Twins {
+    /// Whether states may be guessed at all.
+    is_allowed: bool,
     /// By state: the chance, at its promotion, that it was a twin. It is 0 for a proved state.
     doubts: Vec<f64>,
     /// The promotions on a guess so far.
@@ -53,9 +56,14 @@ struct Question {
 }
 
 impl Twins {
+    /// Only a teacher finds twins reliably. Under tests they would linger, and draw the tests away from real errors.
+    pub fn new(oracle: &impl Oracle) -> Self {
+        Self { is_allowed: oracle.is_exact(), ..Self::default() }
+    }
+
     /// Proved states differ from each other, so the target bounds their number, and that bounds the guesses.
     pub fn may_guess(&self) -> bool {
-        self.guesses < (self.proved + 1).saturating_pow(3)
+        self.is_allowed && self.guesses < (self.proved + 1).saturating_pow(3)
     }
 
     pub fn note_state(&mut self, state: State, doubt: f64) {
