@@ -45,12 +45,15 @@ def main() -> None:
     parser.add_argument(
         "--cap", type=float, default=10, help="seconds that a run of AALpy always gets (default: 10)"
     )
+    parser.add_argument("--eq-cost", default="1", help="the price of an EQ (default: 1)")
+    parser.add_argument("--policy", default="smallest", help="our counterexamples (default: smallest)")
     options = parser.parse_args()
+    terms = ("--eq-cost", options.eq_cost, "--policy", options.policy)
 
     ratios, capped = [], 0
     print(f"{'target':24}{'arboracle':>10}{'AALpy':>10}{'ratio':>10}  algorithm")
     for target in options.targets:
-        ours, report = learn(options.arboracle, target)
+        ours, report = learn(options.arboracle, target, *terms)
         cap = max(options.cap, LEAST_CAP_RATIO * ours.seconds)
         algorithm, theirs = faster_of_aalpy(target, report["states"], cap)
         ratio, bound = theirs.seconds / ours.seconds, ">" if theirs.capped else ""

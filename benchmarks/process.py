@@ -55,9 +55,9 @@ def measure(*command: str | Path, cap: float = 3600) -> Measured:
         return Measured(seconds, cpu_seconds, usage.ru_maxrss / 1024, process.returncode != 0, output.read())
 
 
-def learn(arboracle: Path, target: Path) -> tuple[Measured, dict[str, Any]]:
+def learn(arboracle: Path, target: Path, *options: str) -> tuple[Measured, dict[str, Any]]:
     """Learns a file through the embedded teacher, and gives the measurement and the report."""
-    measured = measure(arboracle, "learn", target, "--json")
+    measured = measure(arboracle, "learn", target, "--json", *options)
     report: dict[str, Any] = json.loads(measured.output)
     if report["outcome"] != "equivalent":
         sys.exit(f"{target} was not learned: {report}")
