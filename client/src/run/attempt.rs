@@ -191,15 +191,14 @@ async fn conclude(
         Err(LearnError::Oracle(OracleError::OutOfBudget)) => Outcome::Unverified,
         ending => ending?,
     };
+    let is_unproven = outcome == Outcome::Unverified || (was_tested && outcome == Outcome::Equivalent);
     Ok(match outcome {
-        Outcome::Unverified | Outcome::Equivalent if was_tested || outcome == Outcome::Unverified => {
-            match oracle.judge(result).await? {
-                Some(true) => Outcome::Equivalent,
-                Some(false) => Outcome::Wrong,
-                None if was_tested => Outcome::Tested,
-                None => Outcome::Unverified,
-            }
-        }
+        _ if is_unproven => match oracle.judge(result).await? {
+            Some(true) => Outcome::Equivalent,
+            Some(false) => Outcome::Wrong,
+            None if was_tested => Outcome::Tested,
+            None => Outcome::Unverified,
+        },
         Outcome::Interrupted => {
             oracle.recount().await;
             Outcome::Interrupted

@@ -56,12 +56,10 @@ impl<O: Oracle> Cached<O> {
         let answers = self.inner.member(forest, &queries).await?;
         let mut counts = self.charge(queries.len() as u64);
         counts.mq += queries.len() as u64;
-        for column in queries.chunk_by(|a, b| a.context == b.context) {
-            let around = forest.context_size(column[0].context);
-            let inside =
-                column.iter().map(|query| forest.size(query.tree) - self.alphabet().hidden_nodes() as u64);
-            counts.mq_nodes =
-                inside.map(|nodes| nodes.saturating_add(around)).fold(counts.mq_nodes, u64::saturating_add);
+        let hidden = self.alphabet().hidden_nodes() as u64;
+        for query in &queries {
+            let nodes = (forest.size(query.tree) - hidden).saturating_add(forest.context_size(query.context));
+            counts.mq_nodes = counts.mq_nodes.saturating_add(nodes);
         }
         Ok(answers)
     }
