@@ -58,6 +58,7 @@ pub mod spreadsheet;
 
 mod learners;
 mod oracle;
+mod process;
 mod remote;
 mod run;
 

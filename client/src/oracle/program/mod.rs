@@ -6,8 +6,6 @@
 mod answers;
 mod cache_file;
 mod error;
-#[cfg_attr(not(unix), path = "no_group.rs")]
-mod group;
 mod process;
 mod worker;
 

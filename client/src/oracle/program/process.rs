@@ -9,14 +9,10 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStderr, Command};
 
 use super::Fault;
-use super::group::{Group, Watchdog};
+use crate::process::{Group, Tail, Watchdog};
 
 /// The most bytes that are read as one answer.
 const MAX_ANSWER_BYTES: usize = 200;
-/// How much of the end of standard error is kept.
-const STDERR_BYTES: usize = 2000;
-/// How long an ended process's standard error may stay open. Something that left its group could hold it for ever.
-const STDERR_PATIENCE: Duration = Duration::from_millis(100);
 
 /// How a process is given its texts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,15 +26,9 @@ pub enum Input {
 pub struct Process {
     group: Group,
     child: Child,
-    stderr: Stderr,
+    stderr: Tail<ChildStderr>,
     input: Input,
     has_answered: bool,
-}
-
-/// A pipe that is always read, so that the program never waits for room in it.
-struct Stderr {
-    pipe: ChildStderr,
-    tail: Vec<u8>,
 }
 
 impl Process {
@@ -46,7 +36,7 @@ impl Process {
         let piped_if = |is_used| if is_used { Stdio::piped() } else { Stdio::null() };
         command.stdin(piped_if(input != Input::File)).stdout(piped_if(input == Input::Lines));
         let (mut child, group) = watchdog.spawn(command.stderr(Stdio::piped()))?;
-        let stderr = Stderr { pipe: child.stderr.take().expect("it is piped"), tail: Vec::new() };
+        let stderr = Tail::new(child.stderr.take().expect("it is piped"));
         Ok(Self { group, child, stderr, input, has_answered: false })
     }
 
@@ -59,13 +49,9 @@ impl Process {
                 Input::Stdin | Input::File => run_to_end(&mut self.child, text).await,
             }
         };
-        let drain = async {
-            self.stderr.read_to_end().await;
-            std::future::pending().await
-        };
         tokio::select! {
             answer = answer => answer,
-            never = drain => never,
+            never = self.stderr.drain() => never,
             () = tokio::time::sleep(timeout) => {
                 Err(if is_first_line { Fault::Silent(timeout) } else { Fault::TimedOut(timeout) })
             }
@@ -79,10 +65,9 @@ impl Process {
 
     /// Kills what is left of the process, and returns the end of its standard error.
     pub async fn end(self) -> String {
-        let Self { group, mut stderr, .. } = self;
+        let Self { group, stderr, .. } = self;
         drop(group);
-        let _ = tokio::time::timeout(STDERR_PATIENCE, stderr.read_to_end()).await;
-        stderr.text()
+        stderr.finish().await
     }
 }
 
@@ -129,22 +114,5 @@ async fn exchange_lines(child: &mut Child, text: &str) -> Result<bool, Fault> {
         Some(b"1") => Ok(true),
         Some(b"0") => Ok(false),
         _ => Err(Fault::Printed(String::from_utf8_lossy(&answer[..length]).into_owned())),
-    }
-}
-
-impl Stderr {
-    async fn read_to_end(&mut self) {
-        self.tail.reserve(2 * STDERR_BYTES - self.tail.len());
-        while let Ok(1..) = self.pipe.read_buf(&mut self.tail).await {
-            self.tail.drain(..self.tail.len().saturating_sub(STDERR_BYTES));
-        }
-    }
-
-    /// The text goes to the user's terminal, which would obey control characters.
-    fn text(&self) -> String {
-        String::from_utf8_lossy(&self.tail)
-            .replace(|c: char| c.is_control() && c != '\n', " ")
-            .trim()
-            .to_owned()
     }
 }

@@ -7,9 +7,9 @@ use tempfile::TempPath;
 use tokio::process::Command;
 
 use super::answers::Answer;
-use super::group::Watchdog;
 use super::process::{Input, Process};
 use super::{Fault, ProgramError, ProgramOptions};
+use crate::process::Watchdog;
 
 /// Runs one process at a time.
 pub struct Worker {
