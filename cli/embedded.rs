@@ -13,16 +13,16 @@ use crate::choices::one_of;
 pub struct Terms {
     /// The price of an equivalence query, in membership queries [default: 1]
     #[arg(long, value_name = "N")]
-    eq_cost: Option<u64>,
+    pub eq_cost: Option<u64>,
     /// How counterexamples are chosen: with the fewest nodes, or by the seed and usually larger [default: smallest]
     #[arg(long, value_parser = one_of(Policy::all(), Policy::word))]
-    policy: Option<Policy>,
+    pub policy: Option<Policy>,
     /// The seed of random counterexamples, and of tests [default: 0]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// The most that the run may cost, tests included
     #[arg(long, value_name = "N")]
-    budget: Option<u64>,
+    pub budget: Option<u64>,
 }
 
 impl Terms {

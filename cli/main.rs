@@ -14,6 +14,7 @@ mod output;
 mod remote;
 mod save;
 mod serve;
+mod sources;
 mod targets;
 
 use std::io::Write;

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use arboracle_proto::MAX_MESSAGE_BYTES;
-use arboracle_server::{Config, Limits, Offer, Server, Storage, Tls, admin_token_file, bundled};
+use arboracle_server::{Config, Limits, Server, Storage, Tls, admin_token_file, bundled};
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
+use crate::files::Reading;
 use crate::{Exit, output};
 
 /// Where a teacher listens unless told otherwise.
@@ -50,6 +51,8 @@ pub struct Args {
     /// The certificate's PEM private key
     #[arg(long, env = "ARBORACLE_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
     #[command(flatten)]
     limits: TeamLimits,
 }
@@ -110,7 +113,7 @@ impl Args {
             config.offers = bundled::offers();
         }
         if let Some(folder) = &self.targets {
-            config.offers.extend(Offer::from_folder(folder)?);
+            config.offers.extend(self.reading.folder(folder)?);
         }
         if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
             config.tls = Some(Tls { certificate: read(certificate)?.into(), key: read(key)?.into() });

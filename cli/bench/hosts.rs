@@ -1,18 +1,21 @@
 //! Where the targets of a benchmark come from: this process, or a server.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, anyhow, ensure};
-use arboracle_automata::generate::Spec;
+use arboracle_automata::generate::{Spec, SpecError};
 use arboracle_client::bench::{Host, HostError};
-use arboracle_client::{Connection, Teacher};
-use arboracle_proto::v1::Target;
-use arboracle_server::{Offer, bundled};
-use clap::{Args, FromArgMatches};
+use arboracle_client::{Connection, Sources, Teacher};
+use arboracle_proto::v1::{self, Target};
+use arboracle_server::Offer;
+use clap::{Args as _, FromArgMatches};
 
+use super::Args;
 use crate::embedded::{self, Terms};
-use crate::files::Reading;
 use crate::generate::{self, Size};
+use crate::output;
+use crate::sources::{self, Source};
 
 /// Generated targets of one size. Their name is the value of `--family`.
 #[derive(Clone)]
@@ -40,43 +43,74 @@ impl Family {
 pub struct Embedded<'a> {
     offers: Vec<Offer>,
     families: &'a [Family],
-    terms: Terms,
+    terms: Vec<Terms>,
+    /// What the teacher allows, so that `--use` binds outside learners too.
+    sources: Vec<v1::Source>,
 }
 
 impl<'a> Embedded<'a> {
-    pub fn new(targets: &[String], families: &'a [Family], terms: Terms) -> anyhow::Result<Self> {
+    pub fn new(args: &'a Args) -> anyhow::Result<Self> {
+        let Args { targets, family: families, reading, .. } = args;
         let mut offers =
-            if targets.is_empty() && families.is_empty() { bundled::offers() } else { Vec::new() };
+            if targets.is_empty() && families.is_empty() { reading.bundled()? } else { Vec::new() };
         for target in targets {
             if Path::new(target).is_dir() {
-                let found = Offer::from_folder(Path::new(target))?;
+                let found = reading.folder(Path::new(target))?;
                 ensure!(!found.is_empty(), "{target} has no file with the extension of an automaton");
                 offers.extend(found);
             } else {
-                offers.push(Reading::default().offer(target)?);
+                offers.push(reading.offer(target)?);
             }
         }
-        Ok(Self { offers, families, terms })
+        let mut names = BTreeSet::new();
+        for Offer { name, .. } in offers.iter().filter(|offer| !names.insert(&offer.name)) {
+            output::note(format!("warning: two targets are named `{name}`, so their runs share one median"));
+        }
+        let (given, terms) = (&args.learners.sources, args.terms.each());
+        ensure!(
+            terms.len() == 1 || given.is_empty() || given.contains(&Source::Eq),
+            "several prices or policies would repeat the same runs, since --use leaves out eq"
+        );
+        Ok(Self {
+            offers,
+            families,
+            terms,
+            sources: given.iter().filter_map(|source| source.on_the_wire()).collect(),
+        })
+    }
+
+    /// A language has one position for each of the terms.
+    fn offer(&self, position: usize, seed: u64) -> Result<Offer, SpecError> {
+        let (language, terms) = (position / self.terms.len(), self.terms[position % self.terms.len()]);
+        let mut offer = match language.checked_sub(self.offers.len()).map(|family| &self.families[family]) {
+            Some(family) => Offer::new(&family.name, generate::instance(&family.spec, seed)?),
+            None => self.offers[language].clone(),
+        };
+        if !self.sources.is_empty() {
+            offer.sources.clone_from(&self.sources);
+        }
+        Ok(Offer { seed, ..terms.apply(offer) })
     }
 }
 
 impl Host for Embedded<'_> {
     fn targets(&self) -> usize {
-        self.offers.len() + self.families.len()
+        (self.offers.len() + self.families.len()) * self.terms.len()
     }
 
     async fn open(&self, target: usize, seed: u64) -> Result<(Teacher, Target, impl Sized), HostError> {
-        let offer = match target.checked_sub(self.offers.len()).map(|family| &self.families[family]) {
-            Some(family) => Offer::new(&family.name, generate::instance(&family.spec, seed)?),
-            None => self.offers[target].clone(),
-        };
-        let (server, teacher) = embedded::start(vec![Offer { seed, ..self.terms.apply(offer) }]).await?;
+        let (server, teacher) = embedded::start(vec![self.offer(target, seed)?]).await?;
         let listing = teacher.targets().await?.pop().context("the embedded teacher lists no target")?;
         Ok((teacher, listing, server))
     }
+
+    fn size(&self, target: usize, seed: u64) -> Option<(usize, usize)> {
+        let minimal = self.offer(target, seed).ok()?.automaton.minimise();
+        Some((minimal.state_count(), minimal.transition_count()))
+    }
 }
 
-/// Some targets of a server. The server chooses their seeds, so `--seeds` only repeats the same runs.
+/// Some targets of a server.
 pub struct Hosted {
     connection: Connection,
     targets: Vec<Target>,
@@ -99,6 +133,14 @@ impl Hosted {
         });
         ensure!(!targets.is_empty(), "the server has no practice target");
         Ok(Self { connection, targets })
+    }
+
+    /// Refuses sources with which a built-in learner would waste a ranked run.
+    pub fn check_ranked(&self, given: &[Source]) -> anyhow::Result<()> {
+        self.targets.iter().try_for_each(|target| {
+            let (chosen, tests) = sources::choose(given, Sources::allowed_by(target));
+            sources::check_ranked(target, chosen, tests, false)
+        })
     }
 }
 

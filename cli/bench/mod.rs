@@ -1,196 +1,146 @@
 //! `arboracle bench`.
 
+mod args;
+mod gather;
 mod hosts;
+mod learners;
+mod paper;
 mod plots;
 mod report;
 
 use std::collections::BTreeSet;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::path::Path;
 
-use anyhow::{Context, anyhow, ensure};
-use arboracle_automata::format;
-use arboracle_client::Algorithm;
-use arboracle_client::bench::{Baseline, Bench, Host, Results, Row, TableError, summarise};
-use arboracle_server::export;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use tokio::sync::watch;
+use anyhow::ensure;
+use arboracle_client::Connection;
+use arboracle_client::bench::{Baseline, Bench, Group, Host, Medians, Results, Row, medians, summarise};
 
-use self::hosts::{Embedded, Family, Hosted};
-use crate::choices::seconds;
-use crate::embedded::Terms;
-use crate::output::{self, Style};
-use crate::remote::Remote;
-use crate::{Exit, interrupt, learn, save};
+pub use self::args::Args;
+use self::gather::{Gathered, gather, read_table};
+use self::hosts::{Embedded, Hosted};
+use self::learners::Learner;
+use self::paper::Markup;
+use crate::{Exit, output, save};
 
-const RUNS_FILE: &str = "runs.csv";
-const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+/// A note lists at most so many names.
+const NAMES_IN_A_NOTE: usize = 10;
 
-/// Run algorithms on many targets, and sum up their counts and times
-///
-/// With --out, repeating a command makes only the runs that are missing. Ctrl-C keeps the finished ones.
-#[derive(clap::Args)]
-#[command(after_help = "\
-Examples:
-  arboracle bench
-  arboracle bench models/ --baseline peers.csv --eq-cost 100 --out results
-  arboracle bench --family 'states=100 letters=2' --family 'states=1000 letters=2' --seeds 10
-  arboracle bench copy www --algorithm genmulti,drewes-hoegberg --policy random --seeds 5
-  arboracle bench --server https://teacher.example.org")]
-pub struct Args {
-    /// Bundled names, files and folders or, with --server, its targets [default: all bundled or listed ones]
-    #[arg(value_name = "TARGET")]
-    targets: Vec<String>,
-    /// A generated target for each seed, with the options of `generate`, such as 'states=50 ranks=0,1,2'
-    #[arg(long, value_name = "SIZE", value_parser = Family::parse)]
-    family: Vec<Family>,
-    /// The learners. The others' costs are also given as ratios to the first one's
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = Algorithm::default().name())]
-    #[arg(value_parser = learn::algorithm_parser())]
-    algorithm: Vec<Algorithm>,
-    /// How many seeds, counted from --seed. Each chooses a family's target and random counterexamples
-    #[arg(long, value_name = "N", default_value = "1")]
-    seeds: NonZero<u16>,
-    /// A CSV file with the columns name, peer_mq and peer_eq, to give ratios against
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
-    /// The folder for runs.csv, summary.json and the plots
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// The runs in progress at once [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZero<u8>>,
-    /// Give up a run after this time
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    timeout: Option<Duration>,
-    #[command(flatten)]
-    style: Style,
-    #[command(flatten)]
-    terms: Terms,
-    #[command(flatten)]
-    remote: Remote,
-    /// Also run ranked targets. That spends your team's one run on each
-    #[arg(long)]
-    ranked: bool,
-}
-
-/// The rows of this benchmark, without those that other benchmarks left in the same folder.
-struct Gathered {
-    results: Results,
-    /// False if Ctrl-C left some runs out.
-    is_complete: bool,
+/// All that is reported of a benchmark.
+struct Findings<'a> {
+    results: &'a Results,
+    baseline: &'a Baseline,
+    learners: Vec<&'a str>,
+    summary: Vec<Group>,
+    medians: Vec<Medians>,
 }
 
 impl Args {
-    pub fn run(mut self) -> anyhow::Result<Exit> {
-        let mut listed = BTreeSet::new();
-        self.algorithm.retain(|algorithm| listed.insert(algorithm.name()));
-        let baseline = self.baseline.as_deref().map(|path| read(path, Baseline::parse)).transpose()?;
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let connection = self.remote.connection()?;
+        let learners = self.learners.list(connection.as_ref().map(|_| &self.remote), self.terms.budget)?;
+        let baseline = self.baseline.as_deref().map(|path| read_table(path, Baseline::parse)).transpose()?;
         let baseline = baseline.unwrap_or_default();
-        let Some(connection) = self.remote.connection()? else {
-            return self.run_on(&Embedded::new(&self.targets, &self.family, self.terms)?, &baseline);
-        };
-        self.terms.check_unused(false)?;
-        ensure!(self.family.is_empty(), "--family needs the embedded teacher: leave out --server");
-        ensure!(
-            !self.ranked || self.algorithm.len() == 1 && self.seeds.get() == 1,
-            "a ranked target has only one run: with --ranked, give one algorithm and one seed"
-        );
-        self.run_on(&Hosted::new(connection, &self.targets, self.ranked)?, &baseline)
+        match connection {
+            None => self.run_on(&Embedded::new(&self)?, learners, &baseline),
+            Some(connection) => self.run_on(&self.hosted(connection, learners.len())?, learners, &baseline),
+        }
     }
 
-    fn run_on(&self, host: &impl Host, baseline: &Baseline) -> anyhow::Result<Exit> {
+    /// A server's targets, unless an option is given that a server cannot follow.
+    fn hosted(&self, connection: Connection, learners: usize) -> anyhow::Result<Hosted> {
+        let (terms, uses_tests, seeds) = (self.terms.each(), self.learners.uses_tests(), self.seeds.get());
+        ensure!(self.family.is_empty(), "--family needs the embedded teacher: leave out --server");
+        ensure!(
+            terms.len() == 1,
+            "lists of prices and policies need the embedded teacher: leave out --server"
+        );
+        terms[0].check_unused(uses_tests)?;
+        ensure!(
+            !self.ranked || learners == 1 && seeds == 1,
+            "a ranked target has only one run: with --ranked, give one learner and one seed"
+        );
+        ensure!(
+            seeds == 1 || uses_tests,
+            "a server's target has one seed, so --seeds would repeat one run: leave out --server, or give --use mq,tests"
+        );
+        ensure!(
+            self.learners.learner.is_empty() || self.learners.sources.is_empty(),
+            "only the embedded teacher can hold a --learner to --use: leave out one of --use and --server"
+        );
+        let hosted = Hosted::new(connection, &self.targets, self.ranked)?;
+        if self.learners.learner.is_empty() {
+            hosted.check_ranked(&self.learners.sources)?;
+        }
+        Ok(hosted)
+    }
+
+    fn run_on(
+        &self,
+        host: &impl Host,
+        learners: Vec<Learner<'_>>,
+        baseline: &Baseline,
+    ) -> anyhow::Result<Exit> {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let first_seed = self.terms.seed.unwrap_or_default();
         let bench = Bench {
-            algorithms: self.algorithm.clone(),
-            seeds: (0..self.seeds.get()).map(|seed| self.terms.seed().wrapping_add(seed.into())).collect(),
+            algorithms: learners,
+            seeds: (0..self.seeds.get()).map(|seed| first_seed.wrapping_add(seed.into())).collect(),
             threads: self.jobs.map_or(cores, |jobs| jobs.get().into()),
             timeout: self.timeout,
             ranked: self.ranked,
         };
-        let Gathered { results, is_complete } = self.gather(&bench, host)?;
-        let summary = summarise(&results, &self.algorithm, baseline);
-        if let Some(folder) = &self.out {
-            save::replace(&folder.join("summary.json"), &(serde_json::to_string_pretty(&summary)? + "\n"))?;
-            for picture in plots::all(&results, &self.algorithm, baseline) {
-                save::replace(&folder.join(picture.file), &picture.svg)?;
-            }
-        }
-        let json = serde_json::json!({ "runs": Vec::from_iter(results.rows()), "summary": summary });
-        self.style.print(&json, || report::text(&results, &summary, baseline))?;
-        let unknown = results.rows().map(|row| &*row.target).filter(|name| baseline.peer(name).is_none());
-        let unknown: BTreeSet<&str> = unknown.collect();
-        if self.baseline.is_some() && !unknown.is_empty() {
-            output::note(format!("The baseline has no row for {unknown:?}."));
+        let Gathered { results, is_complete } = gather(&bench, host, self.out.as_deref())?;
+        let learners: Vec<&str> = bench.algorithms.iter().map(Learner::as_ref).collect();
+        let (summary, medians) = (summarise(&results, &learners, baseline), medians(&results, &learners));
+        let findings = Findings { results: &results, baseline, learners, summary, medians };
+        self.out.iter().try_for_each(|folder| findings.save(folder))?;
+        self.style.print(&findings.json(), || match self.table {
+            Some(markup) => markup.tables(&findings.medians),
+            None => report::text(&findings),
+        })?;
+        if self.baseline.is_some() {
+            findings.note_unmatched();
         }
         if !is_complete {
             output::note("Interrupted: some runs are missing.");
         }
         Ok(Exit::negative_unless(is_complete && results.rows().all(Row::is_solved)))
     }
-
-    /// Makes the runs, and saves the finished ones to `runs.csv` about once a second.
-    fn gather(&self, bench: &Bench, host: &impl Host) -> anyhow::Result<Gathered> {
-        let earlier = self.earlier()?;
-        let (mut all, mut results) = (earlier.clone(), Results::default());
-        self.save(&all)?;
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} runs  {elapsed}")?;
-        let bar =
-            ProgressBar::new(bench.runs(host) as u64).with_style(style).with_finish(ProgressFinish::AndClear);
-        let ((stop, stopped), (record, rows)) = (watch::channel(false), mpsc::channel());
-        let (interrupted, on_interrupt) = (interrupt::first()?, stop.clone());
-        std::thread::spawn(move || (futures::executor::block_on(interrupted), on_interrupt.send(true)));
-
-        std::thread::scope(|scope| {
-            let runner =
-                scope.spawn(move || bench.run(host, &earlier, &stopped, |row| drop(record.send(row))));
-            let (mut saved, mut saved_at) = (0, Instant::now());
-            loop {
-                match rows.recv_timeout(SAVE_INTERVAL) {
-                    Ok(row) => {
-                        all.insert(row.clone());
-                        results.insert(row);
-                        bar.inc(1);
-                    }
-                    Err(RecvTimeoutError::Timeout) => bar.tick(),
-                    Err(RecvTimeoutError::Disconnected) => break,
-                }
-                if saved < bar.position() && saved_at.elapsed() >= SAVE_INTERVAL {
-                    self.save(&all).inspect_err(|_| stop.send_modify(|stop| *stop = true))?;
-                    (saved, saved_at) = (bar.position(), Instant::now());
-                }
-            }
-            self.save(&all)?;
-            runner.join().map_err(|_| anyhow!("a run crashed"))?.map_err(anyhow::Error::from_boxed)
-        })?;
-        Ok(Gathered { results, is_complete: Some(bar.position()) == bar.length() })
-    }
-
-    fn earlier(&self) -> anyhow::Result<Results> {
-        let Some(folder) = &self.out else { return Ok(Results::default()) };
-        std::fs::create_dir_all(folder)
-            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
-        let path = folder.join(RUNS_FILE);
-        if !path.exists() {
-            return Ok(Results::default());
-        }
-        let earlier = read(&path, Results::parse)?;
-        output::note(format!(
-            "Resuming: {} has {} runs, which are not repeated.",
-            path.display(),
-            earlier.rows().len()
-        ));
-        Ok(earlier)
-    }
-
-    fn save(&self, results: &Results) -> anyhow::Result<()> {
-        let Some(folder) = &self.out else { return Ok(()) };
-        save::replace(&folder.join(RUNS_FILE), &export::csv(results.rows().cloned())?)
-    }
 }
 
-fn read<T>(path: &Path, parse: fn(&str) -> Result<T, TableError>) -> anyhow::Result<T> {
-    parse(&format::read_text(path)?).with_context(|| format::file_name(path))
+impl Findings<'_> {
+    fn json(&self) -> serde_json::Value {
+        let runs = Vec::from_iter(self.results.rows());
+        serde_json::json!({ "runs": runs, "summary": self.summary, "medians": self.medians })
+    }
+
+    fn save(&self, folder: &Path) -> anyhow::Result<()> {
+        let texts = [
+            ("summary.json", serde_json::to_string_pretty(&self.summary)?),
+            ("medians.json", serde_json::to_string_pretty(&self.medians)?),
+            ("table.md", Markup::Markdown.tables(&self.medians)),
+            ("table.tex", Markup::Latex.tables(&self.medians)),
+        ];
+        let mut files = texts.map(|(file, text)| (file.to_owned(), text)).into_iter().chain(plots::all(self));
+        files.try_for_each(|(file, text)| save::replace(&folder.join(file), &(text + "\n")))
+    }
+
+    /// A misspelt name would otherwise only leave a target out of the means.
+    fn note_unmatched(&self) {
+        let rows = self.results.rows();
+        let lacking = rows.clone().filter(|row| self.baseline.peer(row).is_none()).map(|row| &*row.target);
+        let lacking = Vec::from_iter(BTreeSet::from_iter(lacking));
+        let unused = self.baseline.names_beyond(rows.map(|row| &*row.target));
+        for (problem, names) in [
+            ("The baseline has no row under the same terms for", lacking),
+            ("No target of this benchmark matches the baseline's", unused),
+        ] {
+            let (listed, more) = names.split_at(names.len().min(NAMES_IN_A_NOTE));
+            let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+            if !listed.is_empty() {
+                output::note(format!("{problem} {listed:?}{more}."));
+            }
+        }
+    }
 }

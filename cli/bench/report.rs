@@ -1,25 +1,53 @@
-//! The rows and the summary as text.
+//! The findings as text for a terminal.
 
-use arboracle_client::bench::{Baseline, Ending, Group, Ratio, Results, Row};
+use std::collections::BTreeSet;
 
+use arboracle_client::bench::{Baseline, Ending, Group, Medians, Ratio, Row, Terms};
+
+use super::Findings;
+use super::paper::{LEGEND, by_terms, cells};
 use crate::output::table;
 
-pub fn text(results: &Results, summary: &[Group], baseline: &Baseline) -> String {
-    let mut tables = vec![runs(results, baseline), totals(summary)];
+/// The terms in words.
+pub fn caption(Terms { sources, policy, eq_cost, .. }: &Terms) -> String {
+    let of_eqs = format!("{policy} counterexamples");
+    match sources.split(',').collect::<Vec<_>>() {
+        _ if sources.is_empty() => format!("EQ price {eq_cost}, {of_eqs}"),
+        used if used.contains(&"eq") => format!("EQ price {eq_cost}, {of_eqs}, sources {sources}"),
+        _ => format!("No EQs, sources {sources}"),
+    }
+}
+
+/// A section for each of the terms.
+pub fn text(findings: &Findings<'_>) -> String {
+    let sections = by_terms(&findings.medians).map(|(terms, medians)| section(findings, terms, medians));
+    sections.collect::<Vec<_>>().join("\n\n")
+}
+
+fn section(findings: &Findings<'_>, terms: &Terms, medians: &[Medians]) -> String {
+    let rows: Vec<&Row> = findings.results.rows().filter(|row| row.terms() == *terms).collect();
+    let summary: Vec<&Group> = findings.summary.iter().filter(|group| group.terms == *terms).collect();
+    let mut tables = vec![format!("{}:\n{}", caption(terms), runs(&rows, findings.baseline))];
+    if medians.iter().any(|medians| medians.runs > 1) {
+        let mut cells = cells(medians);
+        cells[0].iter_mut().for_each(|title| title.make_ascii_uppercase());
+        tables.push(format!("{LEGEND}:\n{}", table(cells)));
+    }
+    tables.push(totals(&summary));
     if summary.iter().any(|group| group.cost_over_peer.is_some()) {
         tables.push(format!(
             "Over the best peer's, as geometric means of the solved runs:\n{}",
-            over_peers(summary)
+            over_peers(&summary)
         ));
     }
-    let failures = results.rows().filter(|row| row.outcome == Ending::Failed);
-    tables.push(table(failures.map(|row| [row.target.clone(), row.algorithm.clone(), row.note.clone()])));
+    let noted = rows.iter().filter(|row| !row.note.is_empty() && row.outcome != Ending::TooLarge);
+    let notes = noted.map(|row| [row.target.clone(), row.algorithm.clone(), row.note.clone()]);
+    tables.push(table(BTreeSet::from_iter(notes)));
     tables.join("\n\n").trim_end().to_owned()
 }
 
-fn runs(results: &Results, baseline: &Baseline) -> String {
-    let peer = |row: &Row| baseline.peer(&row.target)?.cost(row.eq_cost).filter(|_| row.is_solved());
-    let last = if results.rows().any(|row| peer(row).is_some()) { "COST/PEER" } else { "" };
+fn runs(rows: &[&Row], baseline: &Baseline) -> String {
+    let peer = |row: &Row| baseline.peer(row)?.cost(row.eq_cost).filter(|_| row.is_solved());
     let header = [
         "TARGET",
         "ALGORITHM",
@@ -28,14 +56,15 @@ fn runs(results: &Results, baseline: &Baseline) -> String {
         "STATES",
         "TRANSITIONS",
         "MQ",
+        "NODES",
         "EQ",
         "REQUESTS",
         "SECONDS",
-        last,
+        "COST/PEER",
     ];
     headed(
         header,
-        results.rows().map(|row| {
+        rows.iter().map(|row| {
             [
                 row.target.clone(),
                 row.algorithm.clone(),
@@ -44,37 +73,50 @@ fn runs(results: &Results, baseline: &Baseline) -> String {
                 row.states.to_string(),
                 row.transitions.to_string(),
                 row.mq.to_string(),
+                row.mq_nodes.to_string(),
                 row.eq.to_string(),
                 row.requests.to_string(),
                 format!("{:.3}", row.seconds),
-                peer(row)
-                    .map_or(String::new(), |cost| format!("{:.3}", row.cost as f64 / cost.max(1) as f64)),
+                peer(row).map_or(String::new(), |cost| format!("{:.3}", row.cost as f64 / cost.max(1.0))),
             ]
         }),
     )
 }
 
-fn totals(summary: &[Group]) -> String {
-    let last = if summary.iter().any(|group| group.cost_over_first.is_some()) { "COST/FIRST" } else { "" };
+fn totals(summary: &[&Group]) -> String {
     headed(
-        ["SET", "ALGORITHM", "SOLVED", "MQ", "EQ", "COST", "SECONDS", "REQUESTS/(EQ+STATES)", last],
+        [
+            "SET",
+            "ALGORITHM",
+            "SOLVED",
+            "MQ",
+            "NODES",
+            "EQ",
+            "COST",
+            "SECONDS",
+            "REQUESTS/(EQ+STATES)",
+            "COST/FIRST",
+            "NODES/FIRST",
+        ],
         summary.iter().map(|group| {
             [
                 group.set.clone(),
                 group.algorithm.clone(),
                 format!("{} of {}", group.solved, group.runs),
                 group.mq.to_string(),
+                group.mq_nodes.to_string(),
                 group.eq.to_string(),
                 group.cost.to_string(),
                 format!("{:.2}", group.seconds),
                 mean(group.requests_per_round),
                 spread(group.cost_over_first),
+                mean(group.mq_nodes_over_first),
             ]
         }),
     )
 }
 
-fn over_peers(summary: &[Group]) -> String {
+fn over_peers(summary: &[&Group]) -> String {
     let rows = summary.iter().filter_map(|group| {
         Some([
             group.set.clone(),
@@ -99,6 +141,10 @@ fn spread(ratio: Option<Ratio>) -> String {
     })
 }
 
+/// A table in which a column without any value has no title.
 fn headed<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    table([header.map(String::from)].into_iter().chain(rows))
+    let rows: Vec<[String; N]> = rows.collect();
+    let title =
+        |column: usize| if rows.iter().all(|row| row[column].is_empty()) { "" } else { header[column] };
+    table([std::array::from_fn(|column| title(column).to_owned())].into_iter().chain(rows))
 }

@@ -37,13 +37,34 @@ impl Reading {
     /// Likewise, as a target.
     pub fn offer(self, argument: impl AsRef<Path>) -> anyhow::Result<Offer> {
         let (path, text) = find(argument.as_ref())?;
-        Ok(Offer::described(path, &text, self.parse(path, &text)?.automaton))
+        self.parse_offer(path, &text)
+    }
+
+    /// A target for each file of an automaton in a folder.
+    pub fn folder(self, folder: &Path) -> anyhow::Result<Vec<Offer>> {
+        Ok(Offer::from_folder_with(folder, self.options())?)
+    }
+
+    /// All bundled targets.
+    pub fn bundled(self) -> anyhow::Result<Vec<Offer>> {
+        bundled::names()
+            .filter_map(bundled::source)
+            .map(|(path, text)| self.parse_offer(path, text))
+            .collect()
+    }
+
+    fn options(self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        (options.labelled, options.whole_labels) = (self.labelled, self.whole_labels);
+        options
+    }
+
+    fn parse_offer(self, path: &Path, text: &str) -> anyhow::Result<Offer> {
+        Ok(Offer::described(path, text, self.parse(path, text)?.automaton))
     }
 
     fn parse(self, path: &Path, text: &str) -> anyhow::Result<AutomatonFile> {
-        let mut options = ReadOptions::default();
-        (options.labelled, options.whole_labels) = (self.labelled, self.whole_labels);
-        let file = format::parse_file(&format::file_name(path), text, None, options)?;
+        let file = format::parse_file(&format::file_name(path), text, None, self.options())?;
         file.warnings.iter().for_each(|warning| output::note(format!("warning: {warning}")));
         Ok(file)
     }

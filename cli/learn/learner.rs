@@ -6,16 +6,18 @@ use anyhow::ensure;
 use arboracle_automata::Sample;
 use arboracle_client::{Algorithm, Attempt, Method, Order, Sources, Tests, Trace};
 use clap::ValueEnum;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Args;
+use crate::choices::one_of;
 use crate::output;
+use crate::sources::{self, Source};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Learner")]
 pub struct Learner {
     /// The learner
-    #[arg(long, default_value = Algorithm::default().name(), value_parser = algorithm_parser())]
+    #[arg(long, default_value = Algorithm::default().name())]
+    #[arg(value_parser = one_of(Algorithm::ALL.iter().copied(), |algorithm| algorithm.name().into()))]
     pub algorithm: Algorithm,
     /// The sources to learn from [default: all that the target allows, and tests if that is only mq; with mq and
     /// eq, no sample is fetched]
@@ -41,28 +43,6 @@ pub struct Learner {
     pub trace: bool,
 }
 
-pub fn algorithm_parser() -> impl TypedValueParser<Value = Algorithm> {
-    let named = |name: String| Algorithm::ALL.iter().copied().find(|algorithm| algorithm.name() == name);
-    PossibleValuesParser::new(Algorithm::ALL.iter().map(|algorithm| algorithm.name()))
-        .try_map(move |name| named(name).ok_or("unknown algorithm"))
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Source {
-    /// Membership queries
-    Mq,
-    /// Equivalence queries, which are asked only beside mq
-    Eq,
-    /// Membership queries that test the hypothesis, in place of eq
-    Tests,
-    /// A sample of members
-    Positive,
-    /// A sample of non-members
-    Negative,
-    /// Nothing at all
-    None,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 enum Counterexamples {
     /// Its subtrees become rows: method (a) of report 10-1
@@ -86,9 +66,8 @@ enum Merge {
 impl Learner {
     /// Refuses options that would have no effect.
     pub fn check(&self, has_oracle: bool) -> anyhow::Result<()> {
-        let [mq, eq, tests] =
-            [Source::Mq, Source::Eq, Source::Tests].map(|source| self.sources.contains(&source));
-        ensure!(!tests || mq && !eq, "tests are membership queries in place of eq: give --use mq,tests");
+        sources::check(&self.sources)?;
+        let [mq, eq] = [Source::Mq, Source::Eq].map(|source| self.sources.contains(&source));
         ensure!(
             has_oracle || !(mq || eq),
             "queries need a teacher: name a TARGET or a PROGRAM, or leave mq and eq out of --use"
@@ -129,14 +108,9 @@ impl Args {
         let learner = &self.learner;
         let mut attempt = Attempt { algorithm: learner.algorithm, ..Attempt::default() };
         let settings = &mut attempt.settings;
-        let [mq, eq, mut tests, positive, negative] =
-            [Source::Mq, Source::Eq, Source::Tests, Source::Positive, Source::Negative]
-                .map(|source| learner.sources.contains(&source));
-        settings.sources = Sources { mq, eq, positive, negative };
-        if learner.sources.is_empty() {
-            tests = available == Sources { mq: true, eq: false, positive: false, negative: false };
-            settings.sources = available;
-        }
+        let (chosen @ Sources { positive, negative, .. }, tests) =
+            sources::choose(&learner.sources, available);
+        settings.sources = chosen;
         if learner.sample.is_some() && (learner.sources.is_empty() || tests && !positive && !negative) {
             (settings.sources.positive, settings.sources.negative) = (true, true);
         }

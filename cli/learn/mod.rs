@@ -17,7 +17,6 @@ use arboracle_automata::texts::Templates;
 use arboracle_client::{Attempt, Counted, Failure, LearnError, Outcome, Report, Sources};
 
 pub use self::args::Args;
-pub use self::learner::algorithm_parser;
 use self::progress::Progress;
 use self::summary::Summary;
 use crate::save::Destination;

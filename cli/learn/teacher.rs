@@ -13,7 +13,7 @@ use arboracle_proto::v1::Target;
 
 use super::{Args, Learned, check};
 use crate::save::Destination;
-use crate::{embedded, output};
+use crate::{embedded, output, sources};
 
 impl Args {
     pub(super) async fn learn_from_teacher(
@@ -66,17 +66,13 @@ impl Args {
 
     fn attempt_for(&self, target: &Target) -> anyhow::Result<Attempt> {
         let attempt = self.attempt(Sources::allowed_by(target))?;
-        let Sources { mq, eq, positive, negative } = attempt.settings.sources;
-        // Only a teacher's samples promise to be enough.
-        let samples_suffice =
-            self.learner.sample.is_none() && if mq { positive || negative } else { positive && negative };
-        ensure!(
-            !target.ranked || attempt.settings.tests.is_some() || mq && eq || samples_suffice,
-            "these sources cannot identify `{}`, and a wrong result would fail your team's one run on it. \
-             Use mq with eq, tests or one of the teacher's samples, or use both of its samples. \
-             `arboracle run submit` hands in an automaton of your own",
-            target.name
-        );
+        let settings = &attempt.settings;
+        sources::check_ranked(
+            target,
+            settings.sources,
+            settings.tests.is_some(),
+            self.learner.sample.is_some(),
+        )?;
         Ok(attempt)
     }
 

@@ -60,15 +60,18 @@ pub fn line(row: &StringRecord) -> u64 {
     row.position().map_or(0, csv::Position::line)
 }
 
-/// The rows under the header that has `column`, each with its line.
-pub(crate) fn read<Row: DeserializeOwned>(
-    text: &str,
-    column: &'static str,
-) -> Result<Vec<(u64, Row)>, TableError> {
-    let name = |cell: &str| cell.to_lowercase().replace([' ', '-'], "_");
-    let found =
-        find_header(text, usize::MAX, |cell| name(cell) == column).ok_or(TableError::NoHeader(column))?;
-    let header: StringRecord = found.cells.iter().map(name).collect();
+/// The header that has `column`.
+pub(crate) fn header_with(text: &str, column: &'static str) -> Result<Header, TableError> {
+    find_header(text, usize::MAX, |cell| field_name(cell) == column).ok_or(TableError::NoHeader(column))
+}
+
+fn field_name(title: &str) -> String {
+    title.to_lowercase().replace([' ', '-'], "_")
+}
+
+/// The rows under a header, each with its line.
+pub(crate) fn read<Row: DeserializeOwned>(text: &str, found: &Header) -> Result<Vec<(u64, Row)>, TableError> {
+    let header: StringRecord = found.cells.iter().map(field_name).collect();
     let row = |mut record: StringRecord| {
         let line = line(&record);
         if width(&record) > header.len() {

@@ -18,7 +18,7 @@ pub struct Served {
 }
 
 impl Served {
-    fn start(folder: TempDir, options: &str) -> Self {
+    pub fn start(folder: TempDir, options: &str) -> Self {
         Self::spawn(arboracle(&format!("serve --listen 127.0.0.1:0 {options}")), folder)
     }
 

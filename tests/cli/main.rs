@@ -9,6 +9,7 @@ mod host;
 mod learn;
 mod manual;
 mod meddler;
+mod outside;
 mod programs;
 mod remote;
 mod session;

@@ -2,15 +2,12 @@
 #![cfg(unix)]
 
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader};
 use std::process::Command;
-use std::sync::mpsc;
 use std::time::Duration;
-use std::{fs, thread};
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Ran, run};
+use crate::support::{Folder, Ran, lines_of_pipe, run};
 
 /// The words that hold `ab`.
 const HAS_AB: &str = "accepting: Y\nε -> N\nN,a -> A; N,b -> N; A,a -> A; A,b -> Y; Y,a -> Y; Y,b -> Y";
@@ -181,14 +178,8 @@ fn no_process_outlives_learn() {
         ("--timeout 60", "wait".into(), Some("KILL"), None),
     ] {
         let folder = with_program(&format!("mkdir once && {grandchild}\n{then}"));
-        run(Command::new("mkfifo").arg(folder.path("alive"))).text(0);
+        let said = lines_of_pipe(folder.path("alive"));
         let learn = folder.command(&format!("{WORDS} {options} -- sh judge.sh")).spawn().unwrap();
-        let ((say, said), alive) = (mpsc::channel(), folder.path("alive"));
-        thread::spawn(move || {
-            BufReader::new(fs::File::open(alive).unwrap())
-                .lines()
-                .try_for_each(|line| say.send(line.unwrap()))
-        });
         assert_eq!(said.recv_timeout(Duration::from_secs(60)).unwrap(), "started");
         if let Some(signal) = signal {
             run(Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", learn.id()))).text(0);

@@ -165,7 +165,8 @@ impl Host for OneTarget {
 #[test]
 fn a_benchmark_runs_a_learner_from_outside_the_crate() {
     let bench = Bench { algorithms: vec![Idle], seeds: vec![0], threads: 1, timeout: None, ranked: false };
-    let ((_stop, stopped), rows) = (tokio::sync::watch::channel(false), std::sync::Mutex::new(Vec::new()));
+    // The sender is dropped at once, which must not count as a request to stop.
+    let (stopped, rows) = (tokio::sync::watch::channel(false).1, std::sync::Mutex::new(Vec::new()));
     let record = |row: Row| rows.lock().unwrap().push((row.algorithm, row.outcome, row.cost));
     bench.run(&OneTarget, &Results::default(), &stopped, record).unwrap();
     assert_eq!(rows.into_inner().unwrap(), [("idle".to_owned(), Ending::Wrong, 0)]);

@@ -1,9 +1,10 @@
 //! Running the binary.
 
 use std::fs;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
+use std::sync::mpsc;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -69,6 +70,17 @@ impl Ran {
     pub fn fails_with(self, cause: &str) {
         assert!(self.code == Some(2) && self.stderr.contains(cause), "expected {cause:?} in {self:#?}");
     }
+}
+
+/// Makes a named pipe, and passes on its lines until the last process that writes to it has ended.
+#[cfg(unix)]
+pub fn lines_of_pipe(path: PathBuf) -> mpsc::Receiver<String> {
+    run(Command::new("mkfifo").arg(&path)).text(0);
+    let (say, said) = mpsc::channel();
+    std::thread::spawn(move || {
+        BufReader::new(fs::File::open(path).unwrap()).lines().try_for_each(|line| say.send(line.unwrap()))
+    });
+    said
 }
 
 /// A folder with some files, in which commands run.

@@ -1,8 +1,10 @@
 """Angluin's L*, with every suffix of a counterexample as a new column.
 
 Usage: python own_learner.py TARGET, with the teacher's address in ARBORACLE_SERVER.
+`arboracle bench --learner` names the target and the run in variables instead.
 """
 
+import os
 import sys
 
 from arboracle import Dfa, Teacher, Word, WordRun
@@ -39,6 +41,7 @@ def learn(run: WordRun) -> Dfa[Row]:
 
 if __name__ == "__main__":
     with Teacher() as teacher:
-        run = teacher.start_words(sys.argv[1])
+        target = sys.argv[1] if sys.argv[1:] else os.environ["ARBORACLE_TARGET"]
+        run = teacher.start_words(target, key=os.environ.get("ARBORACLE_RUN"))
         learn(run)
         print(f"solved with {run.counts.mq} MQs and {run.counts.eq} EQs")

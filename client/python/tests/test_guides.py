@@ -89,16 +89,17 @@ def test_learning_a_grammar(tmp_path: Path) -> None:
 
 def test_comparing_learners(tmp_path: Path) -> None:
     output = follow("compare-learners.md", tmp_path)
-    built_in, mine, ours = (
-        rows(tmp_path / file) for file in ["built-in/runs.csv", "mine.csv", "against-mine/runs.csv"]
+    runs = rows(tmp_path / "results/runs.csv")
+    assert [row["outcome"] for row in runs] == ["equivalent"] * 36
+    mine, ours = (
+        geometric_mean(
+            int(row["cost"]) for row in runs if (row["algorithm"], row["eq_cost"]) == (name, "100")
+        )
+        for name in ["mine", "genmulti"]
     )
-    assert [row["outcome"] for row in built_in] == ["equivalent"] * 27
-    assert [row["status"] for row in mine] == ["solved"] * 3
-    assert {row["target_id"] for row in ours} == {row["target_id"] for row in built_in}
-    ratio = geometric_mean(int(row["cost"]) for row in ours) / geometric_mean(
-        int(row["cost"]) for row in mine
-    )
-    assert f"{ratio:.3f}" in output
+    assert f"{mine / ours:.3f}" in output
+    assert "| mine | 3/3 |" in output
+    assert len(rows(tmp_path / "tested/runs.csv")) == 6
 
 
 def test_the_python_page(server: Server, monkeypatch: pytest.MonkeyPatch) -> None:

@@ -44,6 +44,11 @@ impl Teacher {
         Self { learner: name.into(), ..self }
     }
 
+    /// Its address.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
     /// The targets that the caller may learn, by name.
     pub async fn targets(&self) -> Result<Vec<v1::Target>, OracleError> {
         let request = v1::ListTargetsRequest {};

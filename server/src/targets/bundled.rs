@@ -47,5 +47,5 @@ fn text<'a>(file: &'a File<'_>) -> &'a str {
 }
 
 fn parse(file: &File<'_>) -> Offer {
-    Offer::parse(file.path(), text(file)).expect("a bundled target is well formed")
+    Offer::parse(file.path(), text(file), Default::default()).expect("a bundled target is well formed")
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use arboracle_automata::Dfta;
-use arboracle_automata::format::{self, Format, FormatError};
+use arboracle_automata::format::{self, Format, FormatError, ReadOptions};
 use arboracle_proto::v1::{self, Policy, Source};
 
 use super::spec::{self, ALL_SOURCES, OfferError};
@@ -57,11 +57,16 @@ impl Offer {
 
     /// The automaton in a file, named after the file and described by its leading comment.
     pub fn from_file(path: &Path) -> Result<Self, FormatError> {
-        Self::parse(path, &format::read_text(path)?)
+        Self::parse(path, &format::read_text(path)?, ReadOptions::default())
     }
 
     /// One offer for each file in a folder that has the extension of an automaton and is not hidden.
     pub fn from_folder(folder: &Path) -> Result<Vec<Self>, OfferError> {
+        Self::from_folder_with(folder, ReadOptions::default())
+    }
+
+    /// Like [`from_folder`](Self::from_folder), with choices of how to read the files.
+    pub fn from_folder_with(folder: &Path, options: ReadOptions) -> Result<Vec<Self>, OfferError> {
         let entries =
             std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut files: Vec<PathBuf> =
@@ -74,11 +79,11 @@ impl Offer {
             let (first, second) = (first.clone(), second.clone());
             return Err(OfferError::Namesakes { name: stem(&first), first, second });
         }
-        files.iter().map(|file| Ok(Self::from_file(file)?)).collect()
+        files.iter().map(|file| Ok(Self::parse(file, &format::read_text(file)?, options)?)).collect()
     }
 
-    pub(crate) fn parse(path: &Path, text: &str) -> Result<Self, FormatError> {
-        let file = format::parse_file(&format::file_name(path), text, None, Default::default())?;
+    pub(crate) fn parse(path: &Path, text: &str, options: ReadOptions) -> Result<Self, FormatError> {
+        let file = format::parse_file(&format::file_name(path), text, None, options)?;
         file.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         Ok(Self::described(path, text, file.automaton))
     }

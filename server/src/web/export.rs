@@ -4,8 +4,9 @@ use arboracle_proto::v1;
 use hashbrown::HashMap;
 use serde::Serialize;
 
-pub use super::plot::{Point, Series, scatter};
-pub use super::text::compact;
+pub use super::figures::{Interval, Series, intervals, scatter};
+pub use super::plot::Point;
+pub use super::text::{compact, grouped};
 pub use super::transcript::Step;
 pub use crate::clock::time_text;
 

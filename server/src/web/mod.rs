@@ -3,6 +3,7 @@
 mod drawing;
 mod examples;
 pub mod export;
+mod figures;
 mod layout;
 pub mod monitoring;
 pub mod pages;

@@ -23,7 +23,7 @@ pub struct Point {
 }
 
 /// Ticks from the least value shown to the greatest.
-struct Axis {
+pub(super) struct Axis {
     ticks: Vec<u64>,
     is_logarithmic: bool,
 }
@@ -48,14 +48,14 @@ impl Axis {
         Self::logarithmic(least, most)
     }
 
-    fn logarithmic(least: u64, most: u64) -> Self {
+    pub fn logarithmic(least: u64, most: u64) -> Self {
         let powers = (least.max(1).ilog10()..=(most.max(least + 1).max(2) - 1).ilog10() + 1)
             .map(|power| 10_u64.saturating_pow(power));
         Self { ticks: (least == 0).then_some(0).into_iter().chain(powers).collect(), is_logarithmic: true }
     }
 
     /// How far along the axis a value lies, in percent.
-    fn at(&self, value: u64) -> f64 {
+    pub fn at(&self, value: u64) -> f64 {
         // On a logarithmic axis, 0 stands half a decade before 1.
         let scaled =
             |value: u64| if self.is_logarithmic { (value as f64).log10().max(-0.5) } else { value as f64 };
@@ -68,22 +68,28 @@ impl Axis {
     }
 }
 
-fn percent(value: f64) -> String {
+pub(super) fn percent(value: f64) -> String {
     format!("{value:.2}%")
 }
 
-/// The lines and labels at the ticks.
-fn grid(x: &Axis, y: &Axis, x_label: fn(u64) -> String, y_label: fn(u64) -> String) -> Markup {
+/// The lines and labels at the ticks of a horizontal axis.
+pub(super) fn x_grid(x: &Axis, label: fn(u64) -> String) -> Markup {
     html! {
         @for &tick in &x.ticks {
             @let at = percent(x.at(tick));
             line.grid x1=(at) x2=(at) y1="0" y2="100%" {}
-            text.tick x=(at) y="100%" dy="1.7em" text-anchor="middle" { (x_label(tick)) }
+            text.tick x=(at) y="100%" dy="1.7em" text-anchor="middle" { (label(tick)) }
         }
+    }
+}
+
+/// Likewise, of a vertical axis.
+pub(super) fn y_grid(y: &Axis, label: fn(u64) -> String) -> Markup {
+    html! {
         @for &tick in &y.ticks {
             @let at = percent(100.0 - y.at(tick));
             line.grid x1="0" x2="100%" y1=(at) y2=(at) {}
-            text.tick y=(at) dx="-1em" dy="0.35em" text-anchor="end" { (y_label(tick)) }
+            text.tick y=(at) dx="-1em" dy="0.35em" text-anchor="end" { (label(tick)) }
         }
     }
 }
@@ -94,7 +100,8 @@ fn frame(titles: [&str; 2], [x, y]: [&Axis; 2], x_label: fn(u64) -> String, mark
         figure.plot {
             span.y-title { (y.title(titles[1])) }
             svg role="img" aria-label={ (titles[1]) " against " (titles[0]) } {
-                (grid(x, y, x_label, compact))
+                (x_grid(x, x_label))
+                (y_grid(y, compact))
                 (marks)
             }
             span.x-title { (x.title(titles[0])) }
@@ -180,43 +187,6 @@ pub fn cost_over_time(points: &[Point]) -> Markup {
         }
     };
     frame(["Time since the run began", "Cost"], [&x, &y], duration, marks)
-}
-
-/// Points of one colour in a [`scatter`] plot.
-pub struct Series<'a> {
-    /// What the legend calls them.
-    pub name: &'a str,
-    /// A CSS colour.
-    pub colour: &'a str,
-    /// The points.
-    pub points: Vec<Point>,
-}
-
-/// A scatter plot on logarithmic axes, as an SVG file. `y_label` writes the values of the vertical axis.
-pub fn scatter([x_title, y_title]: [&str; 2], y_label: fn(u64) -> String, series: &[Series<'_>]) -> String {
-    let [x, y] = [|point: &Point| point.x, |point: &Point| point.y].map(|coordinate| {
-        let values = series.iter().flat_map(|series| &series.points).map(coordinate);
-        Axis::logarithmic(values.clone().min().unwrap_or(1), values.max().unwrap_or(1))
-    });
-    let plot = html! {
-        svg xmlns="http://www.w3.org/2000/svg" width="1000" height="560" font-family="sans-serif" font-size="15" {
-            style { ".grid { stroke: #ddd }" }
-            rect width="100%" height="100%" fill="white" {}
-            text x="20" y="28" { (y_title) }
-            text x="740" y="545" text-anchor="end" { (x_title) }
-            svg x="90" y="50" width="650" height="440" overflow="visible" {
-                (grid(&x, &y, compact, y_label))
-                @for (row, Series { name, colour, points }) in series.iter().filter(|s| !s.points.is_empty()).enumerate() {
-                    g fill=(colour) fill-opacity="0.8" {
-                        circle cx="680" cy=(26 * row) r="5" {}
-                        @for point in points { circle cx=(percent(x.at(point.x))) cy=(percent(100.0 - y.at(point.y))) r="4" {} }
-                    }
-                    text x="695" y=(26 * row) dy="0.35em" { (name) }
-                }
-            }
-        }
-    };
-    plot.into_string()
 }
 
 const MINUTE: u64 = 60_000;

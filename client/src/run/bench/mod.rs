@@ -1,6 +1,9 @@
 //! Many runs at once: algorithms × targets × seeds, as rows and a summary.
 
 mod baseline;
+mod entrant;
+mod medians;
+mod outside;
 mod row;
 mod summary;
 
@@ -12,12 +15,13 @@ use arboracle_proto::v1::Target;
 use tokio::sync::watch;
 
 pub use self::baseline::{Baseline, Peer};
-pub use self::row::{Ending, Results, Row};
+pub use self::entrant::{Entrant, Trial};
+pub use self::medians::{Medians, Quartiles, medians};
+pub use self::outside::{CommandError, Outside};
+pub use self::row::{Ending, Results, Row, Terms};
 pub use self::summary::{Group, Ratio, summarise};
 pub use crate::spreadsheet::TableError;
-use crate::{
-    Algorithm, Attempt, LearnError, LearnerFactory, Outcome, Report, RunOptions, Settings, Sources, Teacher,
-};
+use crate::{Algorithm, RunOptions, Teacher};
 
 /// Whatever keeps a target from being offered.
 pub type HostError = Box<dyn Error + Send + Sync>;
@@ -35,12 +39,19 @@ pub trait Host: Sync {
         target: usize,
         seed: u64,
     ) -> impl Future<Output = Result<(Teacher, Target, impl Sized), HostError>>;
+
+    /// The states and transitions of a target's minimal automaton, if the host knows them.
+    ///
+    /// They go in the row of an [`Outside`] learner that solves it, since its automaton stays in its own process.
+    fn size(&self, _target: usize, _seed: u64) -> Option<(usize, usize)> {
+        None
+    }
 }
 
 /// What to run on each target.
 #[derive(Clone, Debug)]
 pub struct Bench<A = Algorithm> {
-    /// The learners. To compare your own with built-in ones, run one benchmark for each type into the same [`Results`].
+    /// The learners. To compare several types of [`Entrant`], run one benchmark for each into the same [`Results`].
     pub algorithms: Vec<A>,
     /// The seeds, which the host interprets.
     pub seeds: Vec<u64>,
@@ -52,7 +63,7 @@ pub struct Bench<A = Algorithm> {
     pub ranked: bool,
 }
 
-impl<A: LearnerFactory> Bench<A> {
+impl<A: Entrant> Bench<A> {
     /// Makes every run that `earlier` does not settle, and passes on each row as it comes, the settled ones too.
     ///
     /// It blocks until all are done, the host fails or `stop` turns true. An interrupted run gives no row.
@@ -74,14 +85,22 @@ impl<A: LearnerFactory> Bench<A> {
                 let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
                 runtime.block_on(async {
                     let opened = host.open(target, seed).await;
-                    let (teacher, target, _serving) =
+                    let (teacher, listing, _serving) =
                         opened.inspect_err(|_| jobs().by_ref().for_each(drop))?;
-                    let row = Row::new(&target, algorithm.name(), seed);
-                    match earlier.settled(&row, self.timeout) {
-                        Some(settled) => record(settled),
-                        None => {
-                            self.complete(row, &teacher, algorithm, stop.clone()).await.map_or((), &record)
-                        }
+                    let mut row = Row::new(&listing, seed);
+                    algorithm.describe(&mut row);
+                    let timeout = self.timeout.or(algorithm.default_timeout());
+                    if let Some(settled) = earlier.settled(&row, timeout) {
+                        record(settled);
+                        return Ok(());
+                    }
+                    self.complete(&mut row, teacher, algorithm, until(timeout, stop.clone())).await;
+                    if row.is_solved() && row.states == 0 {
+                        (row.states, row.transitions) = host.size(target, seed).unwrap_or_default();
+                    }
+                    let was_interrupted = row.outcome == Ending::TimedOut && *stop.borrow();
+                    if !was_interrupted {
+                        record(row);
                     }
                     Ok::<(), HostError>(())
                 })?;
@@ -101,55 +120,25 @@ impl<A: LearnerFactory> Bench<A> {
         host.targets() * self.seeds.len() * self.algorithms.len()
     }
 
-    /// Makes a run and fills in its row, unless it is interrupted.
-    async fn complete(
-        &self,
-        mut row: Row,
-        teacher: &Teacher,
-        algorithm: &A,
-        mut stop: watch::Receiver<bool>,
-    ) -> Option<Row> {
+    /// Makes a run and fills in its row.
+    async fn complete(&self, row: &mut Row, teacher: Teacher, algorithm: &A, stop: impl Future<Output = ()>) {
         let start = Instant::now();
-        let stopped = async {
-            let interrupted = stop.wait_for(|&stop| stop);
-            drop(tokio::time::timeout(self.timeout.unwrap_or(Duration::MAX), interrupted).await);
-        };
-        let result = self.learn(&mut row, teacher, algorithm, stopped).await;
+        let teacher = teacher.learner(&row.algorithm);
+        match teacher.start(&row.target, RunOptions { ranked: self.ranked, ..RunOptions::default() }).await {
+            Ok(session) => algorithm.run(Trial { url: teacher.url(), session: &session, row }, stop).await,
+            Err(error) => row.fail(error),
+        }
         row.seconds = (start.elapsed().as_secs_f64() * 1e4).ceil() / 1e4;
-        row.outcome = match result {
-            Ok(Report { outcome, states, transitions, .. }) => {
-                (row.states, row.transitions) = (states, transitions);
-                match outcome {
-                    Outcome::Equivalent => Ending::Equivalent,
-                    Outcome::Wrong | Outcome::Unverified | Outcome::Tested => Ending::Wrong,
-                    Outcome::OutOfBudget => Ending::OutOfBudget,
-                    Outcome::Interrupted if *stop.borrow() => return None,
-                    Outcome::Interrupted => Ending::TimedOut,
-                    Outcome::TooLarge => Ending::TooLarge,
-                    Outcome::Failed => Ending::Failed,
-                }
-            }
-            Err(error) => {
-                row.note = error.to_string();
-                if matches!(error, LearnError::TooLarge { .. }) { Ending::TooLarge } else { Ending::Failed }
-            }
-        };
-        Some(row)
     }
+}
 
-    async fn learn(
-        &self,
-        row: &mut Row,
-        teacher: &Teacher,
-        algorithm: &A,
-        stop: impl Future<Output = ()>,
-    ) -> Result<Report, LearnError> {
-        let options = RunOptions { ranked: self.ranked, ..RunOptions::default() };
-        let session = teacher.clone().learner(&row.algorithm).start(&row.target, options).await?;
-        let mut attempt = Attempt { algorithm, settings: Settings::default() };
-        attempt.settings.sources = Sources::allowed_by(session.target());
-        let report = attempt.run(&session, |_| {}, stop).await;
-        row.charge(session.counts(), session.cache_hits());
-        report
-    }
+/// Ready once the time has passed or `stop` is true.
+async fn until(timeout: Option<Duration>, mut stop: watch::Receiver<bool>) {
+    let interrupted = async {
+        // Without a sender, nobody can ask to stop any more.
+        if stop.wait_for(|&stop| stop).await.is_err() {
+            std::future::pending().await
+        }
+    };
+    let _ = tokio::time::timeout(timeout.unwrap_or(Duration::MAX), interrupted).await;
 }

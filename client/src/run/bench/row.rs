@@ -23,6 +23,10 @@ pub enum Ending {
     TimedOut,
     /// The learner refused, since its table would pass its limit.
     TooLarge,
+    /// An outside learner ended with status 0, and left its run open.
+    GaveUp,
+    /// An outside learner ended with another status or by a signal, and left its run open.
+    Crashed,
     /// Any other error, which the note names.
     #[default]
     Failed,
@@ -53,28 +57,52 @@ pub struct Row {
     pub cache_hits: u64,
     pub seconds: f64,
     pub note: String,
+    // The first release wrote none of the following columns.
+    #[serde(default)]
+    pub sources: String,
+    #[serde(default)]
+    pub setup: String,
+    #[serde(default)]
+    pub settled_at: Option<u64>,
 }
 
-/// What was run: all of a row that is known beforehand.
+/// The conditions of a run. Only runs under equal terms are summed up or compared.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Terms {
+    /// The sources that were chosen, or nothing for all that the target allows.
+    pub sources: String,
+    /// How counterexamples were chosen.
+    pub policy: String,
+    /// The price of an equivalence query.
+    pub eq_cost: u64,
+}
+
+/// What a learner was asked to solve.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
+pub(super) struct Task {
     target: String,
-    target_id: String,
     version: String,
-    policy: String,
-    eq_cost: u64,
+    terms: Terms,
     budget: Option<u64>,
     seed: u64,
-    algorithm: String,
+    target_id: String,
+}
+
+/// All of a row that is known beforehand: the task, the learner and its setup.
+type Key = (Task, String, String);
+
+/// A text that is equal before and after saving. In CSV, apostrophes keep a text from being run as a formula.
+pub(super) fn comparable(text: &str) -> String {
+    text.replace('\'', "")
 }
 
 impl Row {
-    pub(super) fn new(target: &Target, algorithm: &str, seed: u64) -> Self {
+    pub(super) fn new(target: &Target, seed: u64) -> Self {
         Self {
             version: env!("CARGO_PKG_VERSION").into(),
             target: target.name.clone(),
             target_id: target.id.clone(),
-            algorithm: algorithm.into(),
             policy: target.policy().word(),
             eq_cost: target.eq_cost,
             budget: target.budget,
@@ -88,15 +116,28 @@ impl Row {
         *self = Self { mq, mq_nodes, eq, samples, requests, cost, cache_hits, ..std::mem::take(self) };
     }
 
+    pub(super) fn fail(&mut self, error: impl ToString) {
+        (self.outcome, self.note) = (Ending::Failed, error.to_string());
+    }
+
     /// Whether the target was learned.
     pub fn is_solved(&self) -> bool {
         self.outcome == Ending::Equivalent
     }
 
+    /// The conditions of the run.
+    pub fn terms(&self) -> Terms {
+        Terms { sources: self.sources.clone(), policy: self.policy.clone(), eq_cost: self.eq_cost }
+    }
+
+    pub(super) fn task(&self) -> Task {
+        let (target_id, version) = (self.target_id.clone(), self.version.clone());
+        let (target, terms) = (comparable(&self.target), self.terms());
+        Task { target, target_id, version, terms, budget: self.budget, seed: self.seed }
+    }
+
     fn key(&self) -> Key {
-        let Self { target, target_id, version, policy, eq_cost, budget, seed, algorithm, .. } = self.clone();
-        // In a CSV file, apostrophes keep a name from being run as a formula.
-        Key { target: target.replace('\'', ""), target_id, version, policy, eq_cost, budget, seed, algorithm }
+        (self.task(), comparable(&self.algorithm), comparable(&self.setup))
     }
 }
 
@@ -107,7 +148,7 @@ pub struct Results(BTreeMap<Key, Row>);
 impl Results {
     /// Reads rows from CSV.
     pub fn parse(text: &str) -> Result<Self, TableError> {
-        let rows: Vec<(u64, Row)> = spreadsheet::read(text, "target_id")?;
+        let rows: Vec<(u64, Row)> = spreadsheet::read(text, &spreadsheet::header_with(text, "target_id")?)?;
         Ok(Self(rows.into_iter().map(|(_, row)| (row.key(), row)).collect()))
     }
 
@@ -124,15 +165,11 @@ impl Results {
     /// The row of this run, unless another try within `timeout` could end differently.
     pub(super) fn settled(&self, run: &Row, timeout: Option<Duration>) -> Option<Row> {
         let row = self.0.get(&run.key()).filter(|row| match row.outcome {
-            Ending::Failed => false,
+            Ending::Failed | Ending::Crashed | Ending::GaveUp => false,
             Ending::TimedOut => timeout.is_some_and(|timeout| timeout.as_secs_f64() <= row.seconds),
             _ => true,
         })?;
-        Some(Row { target: run.target.clone(), ..row.clone() })
-    }
-
-    /// The row of the same run by another algorithm.
-    pub(super) fn by(&self, algorithm: &str, run: &Row) -> Option<&Row> {
-        self.0.get(&Row { algorithm: algorithm.into(), ..run.clone() }.key())
+        let Row { target, algorithm, setup, .. } = run.clone();
+        Some(Row { target, algorithm, setup, ..row.clone() })
     }
 }
