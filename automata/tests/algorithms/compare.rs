@@ -88,6 +88,34 @@ fn changes_give_the_same_answers_as_whole_hypotheses() {
 }
 
 #[test]
+fn a_large_alphabet_gives_the_same_answers_after_changes() {
+    let mut rng = Random::seed_from_u64(1);
+    for case in 0..24 {
+        let (states, ranks) = (3 + case % 4, [vec![1; 90], vec![0, 2]].concat());
+        let spec = match case % 3 {
+            0 => Spec::words(states, 90),
+            1 => Spec { transitions: Some(50 * states), ..Spec::words(states, 90) },
+            _ => Spec { dimension: 2, states, ranks, transitions: Some(80 * states) },
+        };
+        let target = generate(&spec, &mut rng).unwrap();
+        let mut comparison = Comparison::new(Arc::new(Reference::new(target.clone())));
+        comparison.apply(&target.changes_since(comparison.hypothesis()).unwrap());
+        for _ in 0..300 {
+            // A few mistakes come and go, so the same pairs of states are met again and again.
+            let mut repairs = target.changes_since(comparison.hypothesis()).unwrap();
+            repairs.rules.retain(|_| rng.random());
+            comparison.apply(&repairs);
+            let mistakes = random_change(&target, &mut rng);
+            if mistakes.states == target.state_count() {
+                comparison.apply(&mistakes);
+            }
+            let whole = compare(&target, comparison.hypothesis()).unwrap();
+            assert_same(&comparison.counterexample(Policy::Smallest).unwrap(), &whole);
+        }
+    }
+}
+
+#[test]
 fn changes_turn_any_earlier_automaton_into_the_later_one() {
     for_cases(200, |alphabet, rng| {
         let mut later = any_dfta(alphabet, 3, rng);

@@ -50,7 +50,7 @@ pub(super) struct ItemInfo {
     /// The steps that read it.
     pub uses: SmallVec<[u32; 4]>,
     /// The steps that lead, or once led, to it.
-    producers: SmallVec<[u32; 4]>,
+    pub producers: SmallVec<[u32; 4]>,
 }
 
 /// What some changes did.
@@ -73,6 +73,7 @@ pub(super) struct Curried {
     pub items: Vec<ItemInfo>,
     pub steps: Vec<Step>,
     numbers: HashMap<[Item; 2], u32>,
+    symbols: usize,
     states: Vec<Item>,
     /// The steps set since the last call of [`settle`](Self::settle).
     fresh: Vec<u32>,
@@ -81,7 +82,11 @@ pub(super) struct Curried {
 
 impl Curried {
     pub fn new(dfta: &Dfta) -> Self {
-        let mut curried = Self { numbers: HashMap::with_capacity(dfta.rule_count()), ..Self::default() };
+        let mut curried = Self {
+            numbers: HashMap::with_capacity(dfta.rule_count()),
+            symbols: dfta.alphabet().len(),
+            ..Self::default()
+        };
         for inside in
             [Size::NEVER, Size::ZERO].into_iter().chain(dfta.alphabet().symbols().map(|_| Size::ONE))
         {
@@ -100,6 +105,11 @@ impl Curried {
     #[inline]
     pub fn info(&self, item: Item) -> &ItemInfo {
         &self.items[item.index()]
+    }
+
+    /// Whether an item is a symbol that has read no child yet.
+    pub fn is_bare(&self, item: Item) -> bool {
+        (Item::bare(Symbol(0))..Item::bare(Symbol::at(self.symbols))).contains(&item)
     }
 
     /// Where two items lead.

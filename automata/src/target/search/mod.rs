@@ -4,7 +4,7 @@
 //!
 //! A counterexample is a tree that leads the target to an accepting state and the hypothesis to a rejecting one, or
 //! the other way round. So the search looks for the smallest tree that reaches each *pair* of states, in order of size,
-//! as Dijkstra's algorithm does for paths (Knuth, "A generalization of Dijkstra's algorithm", 1977). Three things are
+//! as Dijkstra's algorithm does for paths (Knuth, "A generalization of Dijkstra's algorithm", 1977). Four things are
 //! added to that.
 //!
 //! 1. **Currying** ([`curried`]). A rule of rank k would have to be tried over all k-tuples of pairs. So each automaton
@@ -16,7 +16,10 @@
 //! 3. **Repair** ([`product`], [`offers`]). Each way found to reach a pair is an *offer*, and the pair keeps them all.
 //!    When its turn comes it is *settled*: its best offer becomes its *witness*, and it is combined with the pairs that
 //!    were settled before it. A change to the hypothesis unsettles only the pairs whose witnesses used the changed
-//!    step. They take their next best offers, so the work follows the size of the change.
+//!    step. They take their next best offers, so the work follows the size of the change. [`fans`] keep that
+//!    true where the alphabet is large.
+//! 4. **Glances** ([`offers`]). Most trees within a bound are exactly as large as the bound, and matter only if they
+//!    are counterexamples themselves. So they are just checked for that, and offered when the bound has passed them.
 //!
 //! # Invariants
 //!
@@ -45,6 +48,7 @@
 //! queue runs empty and the automata are equivalent.
 
 mod curried;
+mod fans;
 mod offers;
 mod partial_trees;
 mod prepared;
@@ -54,10 +58,12 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use self::curried::{Curried, Item};
+use self::fans::Fans;
+use self::offers::Found;
 use self::partial_trees::PartialTree;
 pub use self::prepared::WorkLimit;
 pub(super) use self::prepared::{BASE_WORK, PreparedTarget, step_count};
-use self::product::{HYPOTHESIS, Offer, Pair, Product, TARGET, Turn};
+use self::product::{HYPOTHESIS, Node, Offer, Pair, Product, TARGET, Turn, Witness};
 use crate::automaton::{Changes, Dfta};
 use crate::collections::Heap;
 use crate::tree::{Counterexample, Size};
@@ -67,12 +73,13 @@ pub(super) struct Search {
     target: Arc<PreparedTarget>,
     hypothesis: Curried,
     product: Product,
-    /// The settled pairs on which the automata disagree, and some on which they did.
-    disagreements: Heap<(PartialTree, Pair)>,
+    fans: Fans,
+    /// Trees on which the automata disagree, and some on which they did.
+    disagreements: Heap<Offer>,
     /// Settled pairs to retract, since their witnesses used a changed step or a smaller tree was offered.
     doubted: Vec<Pair>,
-    /// The steps of the product that were found and not yet offered: their inputs and results.
-    found: Vec<([Pair; 2], [Item; 2])>,
+    /// The steps of the product that were found and not yet offered.
+    found: Vec<Found>,
     /// All work since the search began.
     pub work: usize,
     /// Whether it met sizes too large to count. Its answer then depends on its history.
@@ -85,14 +92,15 @@ impl Search {
             target,
             hypothesis: Curried::new(hypothesis),
             product: Product::new(hypothesis.alphabet()),
+            fans: Fans::default(),
             disagreements: Heap::new(),
             doubted: Vec::new(),
             found: Vec::new(),
             work: 0,
             saturated: false,
         };
-        for item in std::iter::once(Item::NOTHING).chain(hypothesis.alphabet().symbols().map(Item::bare)) {
-            let pair = search.product.pair([item; 2]);
+        let axioms = std::iter::once(Item::NOTHING).chain(hypothesis.alphabet().symbols().map(Item::bare));
+        for (item, pair) in Vec::from_iter(axioms.map(|item| (item, search.product.pair([item; 2])))) {
             search.product.settle(pair, PartialTree::axiom(item), [pair; 2]);
             search.combine(pair, Size::NEVER);
         }
@@ -102,15 +110,15 @@ impl Search {
     /// The smallest counterexample for the hypothesis as it stands, unless all work together passes `limit`.
     pub fn run(&mut self, limit: usize) -> Result<Option<Counterexample>, WorkLimit> {
         self.repair(limit)?;
-        let mut level = Vec::new();
+        let (mut due, mut level) = (Vec::new(), Vec::new());
         loop {
             self.retract_doubted();
             self.check(limit)?;
             let best = self.smallest_disagreement();
-            let size = best.map_or(Size::NEVER, |(tree, _)| self.product.trees.get(tree).size);
+            let size = best.map_or(Size::NEVER, |offer| offer.tree.size);
             let next = self.product.queue.peek().map(|&Reverse((turn, _))| turn);
             let Some(turn) = next.filter(|turn| turn.bound <= size && size != Size::HUGE) else {
-                return Ok(best.map(|(tree, pair)| self.counterexample(tree, pair)));
+                return Ok(best.map(|offer| self.counterexample(offer)));
             };
             self.saturated |= turn.bound == Size::HUGE;
             // All pairs with the same turn choose before any is settled, so that their numbers cannot matter.
@@ -118,6 +126,9 @@ impl Search {
                 && next == turn
             {
                 self.product.queue.pop();
+                due.push(pair);
+            }
+            for pair in due.drain(..) {
                 if turn.size == Size::ZERO {
                     self.combine(pair, turn.bound);
                     self.check(limit)?;
@@ -125,11 +136,11 @@ impl Search {
                     level.extend(self.choose(pair, turn).map(|offer| (pair, offer)));
                 }
             }
-            for (pair, Offer { tree, inputs }) in level.drain(..) {
+            for (pair, offer) in level.drain(..) {
                 if self.product.tree(pair).is_none() {
-                    let tree = self.product.trees.store(tree);
-                    self.product.settle(pair, tree, inputs);
-                    self.note_disagreement(pair);
+                    let tree = self.product.trees.store(offer.tree);
+                    self.product.settle(pair, tree, offer.inputs);
+                    self.note_disagreement(self.product.node(pair).items, offer);
                     self.combine(pair, turn.bound);
                     self.check(limit)?;
                 }
@@ -159,9 +170,7 @@ impl Search {
         let partners = |&item: &Item| self.product.partners(HYPOTHESIS, item).len();
         self.work += effects.added.iter().map(partners).sum::<usize>();
         for (inputs, before) in effects.steps {
-            let [lefts, rights] = inputs.map(|item| self.product.partners(HYPOTHESIS, item).len());
-            self.work += 1 + lefts * rights / 8;
-            self.check(limit)?;
+            self.allow_for_step(inputs, limit)?;
             self.redirect(inputs, before);
         }
         for item in effects.nearer {
@@ -171,9 +180,25 @@ impl Search {
         for item in effects.flipped {
             let partners = self.product.partners(HYPOTHESIS, item).to_vec();
             self.work += partners.len();
-            partners.into_iter().for_each(|partner| self.note_disagreement(partner.pair));
+            for pair in partners.into_iter().map(|partner| partner.pair) {
+                let Node { items, witness, .. } = *self.product.node(pair);
+                let Witness { tree, inputs } = witness.expect("a partner is settled");
+                self.note_disagreement(items, Offer { tree: *self.product.trees.get(tree), inputs });
+            }
+            for step in self.hypothesis.info(item).producers.clone() {
+                let inputs = self.hypothesis.steps[step as usize].inputs;
+                self.allow_for_step(inputs, limit)?;
+                self.glance_again(inputs);
+            }
         }
         Ok(())
+    }
+
+    /// Counts the work of visiting all pairs that a step of the hypothesis reads, before that is done.
+    fn allow_for_step(&mut self, inputs: [Item; 2], limit: usize) -> Result<(), WorkLimit> {
+        let [lefts, rights] = inputs.map(|item| self.product.partners(HYPOTHESIS, item).len());
+        self.work += 1 + lefts * rights / 8;
+        self.check(limit)
     }
 
     fn retract_doubted(&mut self) {
@@ -205,7 +230,7 @@ impl Search {
         loop {
             let node = self.product.node(pair);
             let offer = *node.offers.least().filter(|_| node.witness.is_none())?;
-            if offer.inputs.map(|input| self.product.tree(input)) == offer.tree.parts.map(Some)
+            if self.product.is_current(&offer)
                 && self.hypothesis.next(self.items(offer.inputs, HYPOTHESIS)) == node.items[HYPOTHESIS]
             {
                 if self.turn(pair, offer.tree.size) <= now {
@@ -219,33 +244,40 @@ impl Search {
         }
     }
 
-    fn note_disagreement(&mut self, pair: Pair) {
-        if let Some(tree) = self.product.tree(pair).filter(|_| self.disagree(pair)) {
-            self.disagreements.push((tree, pair), |a, b| self.product.trees.is_less(a.0, b.0));
+    /// Keeps a tree that leads to these items, if the automata disagree on it.
+    fn note_disagreement(&mut self, items: [Item; 2], offer: Offer) {
+        if self.disagree(items) {
+            self.disagreements.push(offer, |a, b| self.product.trees.order(&a.tree, &b.tree).is_lt());
         }
     }
 
-    fn smallest_disagreement(&mut self) -> Option<(PartialTree, Pair)> {
+    fn smallest_disagreement(&mut self) -> Option<Offer> {
         loop {
-            let &(tree, pair) = self.disagreements.least()?;
-            if self.product.tree(pair) == Some(tree) && self.disagree(pair) {
-                return Some((tree, pair));
+            let offer = *self.disagreements.least()?;
+            if self.product.is_current(&offer) && self.disagree(self.results(offer.inputs)) {
+                return Some(offer);
             }
-            self.disagreements.pop(|a, b| self.product.trees.is_less(a.0, b.0));
+            self.disagreements.pop(|a, b| self.product.trees.order(&a.tree, &b.tree).is_lt());
         }
     }
 
-    fn disagree(&self, pair: Pair) -> bool {
-        self.member(pair) != self.hypothesis.info(self.product.node(pair).items[HYPOTHESIS]).accepting
+    fn disagree(&self, [target, hypothesis]: [Item; 2]) -> bool {
+        self.target.curried.info(target).accepting != self.hypothesis.info(hypothesis).accepting
     }
 
-    fn member(&self, pair: Pair) -> bool {
-        self.target.curried.info(self.product.node(pair).items[TARGET]).accepting
-    }
-
-    fn counterexample(&self, tree: PartialTree, pair: Pair) -> Counterexample {
+    fn counterexample(&mut self, offer: Offer) -> Counterexample {
+        let member = self.target.curried.info(self.results(offer.inputs)[TARGET]).accepting;
+        let tree = self.product.trees.store(offer.tree);
         let (forest, tree) = self.product.trees.export(tree);
-        Counterexample { forest, tree, member: self.member(pair) }
+        Counterexample { forest, tree, member }
+    }
+
+    /// Where two pairs lead.
+    fn results(&self, inputs: [Pair; 2]) -> [Item; 2] {
+        [
+            self.target.curried.next(self.items(inputs, TARGET)),
+            self.hypothesis.next(self.items(inputs, HYPOTHESIS)),
+        ]
     }
 
     /// One automaton's items in two pairs.

@@ -79,10 +79,6 @@ impl PartialTrees {
         }
     }
 
-    pub fn is_less(&self, a: PartialTree, b: PartialTree) -> bool {
-        self.order(self.get(a), self.get(b)).is_lt()
-    }
-
     /// A whole tree in a forest of its own, where it is the last.
     pub fn export(&self, root: PartialTree) -> (Forest, Tree) {
         let (mut forest, mut trees) = (Forest::new(), HashMap::new());

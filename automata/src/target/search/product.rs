@@ -21,6 +21,13 @@ index_type! {
     pub(super) Pair
 }
 
+impl Pair {
+    /// The pair that holds [`Item::NOTHING`] or a bare symbol twice. A search makes these first, in order.
+    pub fn axiom(item: Item) -> Self {
+        Self(item.0 - Item::NOTHING.0)
+    }
+}
+
 /// A way to reach a pair from two others. It goes stale when they, or the hypothesis, change.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Offer {
@@ -57,6 +64,8 @@ pub(super) struct Node {
     pub partner: Partner,
     /// While it is settled, the size up to which it has been combined with the pairs settled before it.
     pub combined: u32,
+    /// How often it has been unsettled.
+    pub retractions: u32,
 }
 
 /// A settled pair. Lists of them ascend, so that a search can stop at a size.
@@ -99,6 +108,11 @@ impl Product {
         self.node(pair).witness.map(|witness| witness.tree)
     }
 
+    /// Whether an offer's tree is made from the witnesses that its inputs have now.
+    pub fn is_current(&self, offer: &Offer) -> bool {
+        offer.inputs.map(|input| self.tree(input)) == offer.tree.parts.map(Some)
+    }
+
     pub fn find(&self, items: [Item; 2]) -> Option<Pair> {
         self.numbers.get(&items).copied()
     }
@@ -107,7 +121,15 @@ impl Product {
         *self.numbers.entry(items).or_insert_with(|| {
             let (pair, offers, dependents) = (Pair::at(self.nodes.len()), Heap::new(), SmallVec::new());
             let partner = Partner { size: 0, age: 0, pair };
-            self.nodes.push(Node { items, witness: None, offers, dependents, partner, combined: 0 });
+            self.nodes.push(Node {
+                items,
+                witness: None,
+                offers,
+                dependents,
+                partner,
+                combined: 0,
+                retractions: 0,
+            });
             list(&mut self.holders, items[HYPOTHESIS]).push(pair);
             pair
         })
@@ -158,6 +180,7 @@ impl Product {
             return;
         }
         retracted.push(pair);
+        self.nodes[pair.index()].retractions += 1;
         let Node { items, partner, .. } = *self.node(pair);
         for (lists, item) in self.partners.iter_mut().zip(items).filter(|&(_, item)| item != Item::DEAD) {
             let partners = &mut lists[item.index()];
