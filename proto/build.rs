@@ -9,7 +9,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let descriptors = protox::compile(["arboracle/v1/teacher.proto", "arboracle/v1/admin.proto"], ["."])?;
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
-    let mut builder = tonic_prost_build::configure();
+    // With default methods, a new call does not break those who implement a service.
+    let mut builder = tonic_prost_build::configure().generate_default_stubs(true);
     for message in ["BoardRow", "Counts", "Extension", "Team", "TeamToken"] {
         let path = format!(".arboracle.v1.{message}");
         builder = builder.type_attribute(path, "#[derive(serde::Serialize, serde::Deserialize)]");

@@ -22,9 +22,10 @@ fn main() -> anyhow::Result<()> {
 
 #[tokio::main(flavor = "current_thread")]
 async fn measure(named: &[String]) -> anyhow::Result<()> {
-    for part in
-        ["embedded", "small", "batches", "commits", "board", "crowd", "flood", "heaviest", "room", "pages"]
-    {
+    for part in [
+        "embedded", "small", "streamed", "batches", "commits", "board", "crowd", "flood", "heaviest", "room",
+        "pages",
+    ] {
         if !named.is_empty() && !named.iter().any(|name| name == part) {
             continue;
         }
@@ -32,6 +33,7 @@ async fn measure(named: &[String]) -> anyhow::Result<()> {
         match part {
             "embedded" => speed::embedded().await?,
             "small" => speed::small(&Served::start()?).await?,
+            "streamed" => speed::streamed(&Served::start()?).await?,
             "batches" => speed::batches(&Served::start()?).await?,
             "commits" => speed::commits(&Served::start()?).await?,
             "board" => board::measure(&Served::start()?).await?,

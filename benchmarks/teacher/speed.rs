@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use arboracle_automata::generate::Spec;
-use arboracle_automata::{Batch, Column, Dfta, State, Symbol};
-use arboracle_client::Connection;
+use arboracle_automata::{Batch, Column, Dfta, Forest, State, Symbol};
+use arboracle_client::{Connection, Oracle, RunOptions, Teacher};
 use arboracle_proto::v1;
 use arboracle_server::{Config, Offer, Server};
 use futures::{StreamExt, TryStreamExt, stream};
@@ -71,6 +71,30 @@ pub async fn small(served: &Served) -> Result<()> {
             "  one {name} takes {time:.0?}: {:.2} times their sum",
             time.div_duration_f64(empty + commit)
         );
+    }
+    Ok(())
+}
+
+/// One small query at a time through a `Session`, which uses a stream, against the same queries as calls.
+pub async fn streamed(served: &Served) -> Result<()> {
+    let target = random(&Spec::words(20, 2), 0)?;
+    served.add_as(false, "t", &target).await?;
+    let embedded = Server::start(Config::embedded(vec![Offer::new("t", target)])).await?;
+    for (name, url) in [("SQLite", served.url.clone()), ("embedded", embedded.url())] {
+        let connection = Connection::new(url);
+        let session = Teacher::new(&connection)?.start("t", RunOptions::default()).await?;
+        let (mut run, mut forest) = (Run::start(connection.channel()?, "t").await?, Forest::new());
+        let mut times = <[Vec<Duration>; 2]>::default();
+        for call in 0..2 * CALLS {
+            let word = forest.word((0..20).map(|bit| Symbol::at(1 + (call >> bit & 1))));
+            let kind = call / 100 % 2;
+            times[kind].push(match kind {
+                0 => time(run.ask(call)).await?,
+                _ => time(async { Ok(session.member(&forest, &[word.into()]).await?) }).await?,
+            });
+        }
+        let [called, streamed] = times.map(median);
+        println!("  {name}: one MQ takes {called:.0?} as a call, and {streamed:.0?} on a stream");
     }
     Ok(())
 }

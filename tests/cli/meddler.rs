@@ -1,4 +1,6 @@
 //! A real teacher behind a go-between that counts what passes, and may lie, lose replies or stall.
+//!
+//! Like version 0.1.0 it has no stream of queries, so clients must fall back on calls.
 
 use std::sync::{Arc, Mutex};
 

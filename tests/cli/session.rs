@@ -10,6 +10,9 @@ use arboracle_client::{
 };
 use arboracle_proto::v1::Target;
 use arboracle_server::{Config, Offer, Server, bundled};
+use futures::FutureExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 
 #[path = "../../client/examples/own_learner.rs"]
 #[expect(dead_code, reason = "the example's main is not called here")]
@@ -107,6 +110,31 @@ async fn questions_over_another_alphabet_are_refused_before_they_are_sent() {
         session.member(&forest, &[leaf.into()]).await.unwrap_err().to_string().contains("unknown symbol")
     );
     assert_eq!(session.refresh().await.unwrap().counts.unwrap().requests, 0);
+}
+
+/// How many streams a teacher has opened, by its metrics.
+async fn streams(server: &Server) -> Option<u64> {
+    let (mut socket, mut metrics) = (TcpStream::connect(server.local_addr()).await.unwrap(), String::new());
+    socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").await.unwrap();
+    socket.read_to_string(&mut metrics).await.unwrap();
+    let count = |line: &str| {
+        line.strip_prefix(r#"arboracle_calls_total{method="Queries",outcome="OK"} "#)?.parse().ok()
+    };
+    metrics.lines().find_map(count)
+}
+
+#[tokio::test]
+async fn queries_share_a_stream_and_a_cancelled_one_leaves_no_answer_for_the_next() {
+    let (server, session) = session(bundled::offer("tomita-1").unwrap()).await;
+    let mut forest = Forest::new();
+    let [one, two, zero] = ["1", "11", "0"]
+        .map(|word| [format::parse_term(word, session.alphabet(), &mut forest).unwrap().into()]);
+    session.member(&forest, &one).await.unwrap();
+    session.equivalent(&Dfta::new(session.alphabet().clone())).await.unwrap();
+    assert_eq!(streams(&server).await, Some(1));
+    assert!(session.member(&forest, &two).now_or_never().is_none());
+    assert_eq!(session.member(&forest, &zero).await.unwrap(), [false]);
+    assert_eq!(streams(&server).await, Some(2));
 }
 
 #[tokio::test]

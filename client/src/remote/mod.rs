@@ -1,11 +1,12 @@
 //! A teacher behind gRPC.
 //!
-//! A membership query goes from the [`Session`] through its cache to the `Run`, and there through the batcher and the
-//! retry policy to the wire.
+//! A membership query goes from the [`Session`] through its cache to the `Run`, and there through the batcher to
+//! `Queries`. That sends it on the run's stream, or else as a call under the retry policy.
 
 mod batcher;
 mod connection;
 mod limits;
+mod queries;
 mod retry;
 mod run;
 mod selection;

@@ -7,19 +7,20 @@ use arboracle_proto::v1::verdict::Result as Verdict;
 use arboracle_proto::{Reason, WireError, bits, v1};
 use tokio::sync::Mutex;
 use tower::util::BoxCloneSyncService;
-use tower::{ServiceBuilder, ServiceExt};
+use tower::{ServiceExt, service_fn};
 
 use super::Teacher;
 use super::batcher::Batcher;
-use super::retry::give_up;
+use super::queries::Queries;
 use super::tally::{Sent, Tally};
 use crate::{Oracle, OracleError, SampleKind};
 
-/// The layers that a batch of membership queries passes: the batcher, retries, then gRPC.
+/// The layers that a batch of membership queries passes: the batcher, then [`Queries`].
 pub type Membership = BoxCloneSyncService<Arc<Batch>, Vec<bool>, OracleError>;
 
 pub struct Run {
     teacher: Teacher,
+    queries: Arc<Queries>,
     pub id: String,
     pub target: v1::Target,
     pub tally: Arc<Tally>,
@@ -58,27 +59,24 @@ impl Run {
         let tally = Arc::new(Tally::default());
         tally.add(Sent::default(), counts);
 
-        let (url, client, run, sent) =
-            (teacher.url.clone(), teacher.client.clone(), id.clone(), tally.clone());
-        let send = move |batch: Arc<Batch>| {
-            let request = v1::MembershipRequest::new(&run, Batch::clone(&batch));
-            let (mut client, tally) = (client.clone(), sent.clone());
-            async move {
-                let reply = client.membership(request).await?.into_inner();
-                let answers = bits::unpack(&reply.members, batch.len())?;
-                tally.add(Sent { mq: answers.len() as u64, ..Sent::REQUEST }, reply.counts);
-                Ok(answers)
+        let queries = Arc::new(Queries::new(teacher.clone()));
+        let send = {
+            let (queries, run, tally) = (queries.clone(), id.clone(), tally.clone());
+            move |batch: Arc<Batch>| {
+                let (queries, run, tally) = (queries.clone(), run.clone(), tally.clone());
+                async move {
+                    let reply = queries.membership(|| v1::MembershipRequest::new(&run, Batch::clone(&batch)));
+                    let v1::MembershipResponse { members, counts, .. } = reply.await?;
+                    let answers = bits::unpack(&members, batch.len()).map_err(malformed)?;
+                    tally.add(Sent { mq: answers.len() as u64, ..Sent::REQUEST }, counts);
+                    Ok(answers)
+                }
             }
         };
-        let layers = ServiceBuilder::new()
-            .layer_fn(|inner| {
-                Batcher::new(inner, alphabet.clone(), limits, in_flight, target.budget.is_some())
-            })
-            .map_err(move |status| give_up(&url, &status))
-            .retry(teacher.backoff())
-            .service_fn(send);
-        let membership = Membership::new(layers);
-        Ok(Self { teacher, id, target, tally, alphabet, membership, last_hypothesis: Mutex::default() })
+        let batcher =
+            Batcher::new(service_fn(send), alphabet.clone(), limits, in_flight, target.budget.is_some());
+        let (membership, last_hypothesis) = (Membership::new(batcher), Mutex::default());
+        Ok(Self { teacher, queries, id, target, tally, alphabet, membership, last_hypothesis })
     }
 
     pub async fn refresh(&self) -> Result<v1::Run, OracleError> {
@@ -109,7 +107,7 @@ impl Run {
             let reply = if base.survives(&changes) {
                 Ok((base.verdict, base.digest))
             } else {
-                self.ask(v1::Hypothesis::from_changes(base.digest, &changes)).await
+                self.ask(|| v1::Hypothesis::from_changes(base.digest.clone(), &changes)).await
             };
             if !matches!(reply, Err(OracleError::Refused { reason: Reason::UnknownBase, .. })) {
                 (base.verdict, base.digest) = reply?;
@@ -117,16 +115,13 @@ impl Run {
                 return Ok(last.insert(base).verdict.clone());
             }
         }
-        let (verdict, digest) = self.ask(hypothesis.into()).await?;
+        let (verdict, digest) = self.ask(|| hypothesis.into()).await?;
         Ok(last.insert(Base { hypothesis: hypothesis.clone(), digest, verdict }).verdict.clone())
     }
 
-    async fn ask(&self, hypothesis: v1::Hypothesis) -> Result<(Verdict, Vec<u8>), OracleError> {
-        let request = v1::EquivalenceRequest { run: self.id.clone(), hypotheses: vec![hypothesis] };
-        let reply = self
-            .teacher
-            .call(request, |mut client, request| async move { client.equivalence(request).await });
-        let v1::EquivalenceResponse { mut verdicts, counts } = reply.await?;
+    async fn ask(&self, hypothesis: impl Fn() -> v1::Hypothesis) -> Result<(Verdict, Vec<u8>), OracleError> {
+        let request = || v1::EquivalenceRequest { run: self.id.clone(), hypotheses: vec![hypothesis()] };
+        let v1::EquivalenceResponse { mut verdicts, counts } = self.queries.equivalence(request).await?;
         self.tally.add(Sent { eq: 1, ..Sent::REQUEST }, counts);
         let verdict = required(verdicts.pop(), "verdict")?;
         Ok((required(verdict.result, "verdict")?, verdict.digest))

@@ -22,7 +22,7 @@ const RUN_PATIENCE: Duration = Duration::from_secs(120);
 #[derive(Clone)]
 pub struct Teacher {
     pub(super) client: TeacherClient<Channel>,
-    pub(super) url: Arc<str>,
+    url: Arc<str>,
     patience: Option<Duration>,
     pub(super) learner: Arc<str>,
 }
@@ -63,7 +63,7 @@ impl Teacher {
         self.clone().patience(self.patience.unwrap_or(RUN_PATIENCE))
     }
 
-    pub(super) fn backoff(&self) -> Backoff {
+    fn backoff(&self) -> Backoff {
         Backoff::new(self.patience.unwrap_or(FIRST_PATIENCE))
     }
 

@@ -1,15 +1,15 @@
-//! The one message of a gRPC request or reply, within the caller's room for bytes.
+//! The messages of a gRPC request or reply, within the caller's room for bytes.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use arboracle_proto::Reason;
-use axum::body::Body;
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::body::{Body, BodyDataStream};
+use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
 use bytes::{Buf, BufMut, Bytes, BytesMut};
-use futures::StreamExt;
-use http_body_util::{BodyExt, Full};
+use futures::{Stream, StreamExt, stream};
+use http_body::Frame;
+use http_body_util::StreamBody;
 use prost::Message;
 use tokio::time::{Instant, timeout_at};
 use tonic::Status;
@@ -22,6 +22,7 @@ const PREFIX_BYTES: usize = 5;
 const GRACE: Duration = Duration::from_secs(5);
 const LEAST_BYTES_A_SECOND: usize = 8 << 10;
 const LONGEST_ARRIVAL: Duration = Duration::from_secs(300);
+const ACCEPTED_ENCODING: (&str, &str) = ("grpc-accept-encoding", "identity");
 
 /// An encoded message with the room that it takes.
 pub(super) struct Encoded {
@@ -35,32 +36,65 @@ impl AsRef<[u8]> for Encoded {
     }
 }
 
-/// Room for the whole message is taken as soon as its length is known, so that half-received ones never fill it.
-pub(super) async fn receive(body: Body, ticket: &Ticket, limit: usize) -> Result<Encoded, Status> {
-    let not_one = || Reason::Malformed.status("a call takes exactly one message");
-    let (start, mut chunks) = (Instant::now(), body.into_data_stream());
-    let (mut buffer, mut room, mut end) = (BytesMut::new(), None, usize::MAX);
-    loop {
-        let earned = Duration::from_secs((buffer.len() / LEAST_BYTES_A_SECOND) as u64);
-        let chunk = timeout_at(start + LONGEST_ARRIVAL.min(GRACE + earned), chunks.next()).await;
-        let chunk = chunk.map_err(|_| {
-            Reason::SlowDown.status("the request took too long to arrive: send fewer at once")
-        })?;
-        let Some(chunk) = chunk else { break };
-        buffer.extend_from_slice(&chunk.map_err(|error| Status::from_error(error.into_inner()))?);
-        if room.is_none() && buffer.len() >= PREFIX_BYTES {
-            let length = declared_length(&buffer, limit)?;
-            (room, end) = (Some(ticket.hold(length)?), PREFIX_BYTES + length);
-            buffer.reserve(end.saturating_sub(buffer.len()));
-        }
-        if buffer.len() > end {
-            return Err(not_one());
-        }
+/// The messages of a request's body.
+pub(super) struct Incoming {
+    chunks: BodyDataStream,
+    /// What has arrived and is not read yet.
+    unread: Bytes,
+    unread_room: Option<HeldBytes>,
+}
+
+impl Incoming {
+    pub fn new(body: Body) -> Self {
+        Self { chunks: body.into_data_stream(), unread: Bytes::new(), unread_room: None }
     }
-    if buffer.len() == end {
-        Ok(Encoded { bytes: buffer.freeze().split_off(PREFIX_BYTES), room })
-    } else {
-        Err(not_one())
+
+    /// Waits for one more byte, or for the end.
+    pub async fn has_more(&mut self) -> Result<bool, Status> {
+        while self.unread.is_empty() {
+            let Some(chunk) = self.chunks.next().await else { return Ok(false) };
+            self.unread = chunk.map_err(|error| Status::from_error(error.into_inner()))?;
+        }
+        Ok(true)
+    }
+
+    /// The message of a call that takes exactly one.
+    pub async fn only(mut self, ticket: &Ticket, limit: usize) -> Result<Encoded, Status> {
+        let start = Instant::now();
+        let message = self.next(ticket, limit).await?;
+        if self.has_more_in_time(start, message.bytes.len()).await? {
+            return Err(Reason::Malformed.status("a call takes exactly one message"));
+        }
+        Ok(message)
+    }
+
+    /// Room for the whole message is taken as soon as its length is known, so that half-received ones never fill it.
+    pub async fn next(&mut self, ticket: &Ticket, limit: usize) -> Result<Encoded, Status> {
+        let start = Instant::now();
+        let length = declared_length(&self.read(PREFIX_BYTES, start).await?, limit)?;
+        self.unread_room = None;
+        let room = Some(ticket.hold(length)?);
+        let bytes = self.read(length, start).await?;
+        // A caller may send its next messages before it has the reply.
+        self.unread_room = (!self.unread.is_empty()).then(|| ticket.hold(self.unread.len())).transpose()?;
+        Ok(Encoded { bytes, room })
+    }
+
+    async fn read(&mut self, length: usize, start: Instant) -> Result<Bytes, Status> {
+        let mut buffer = BytesMut::with_capacity(length);
+        while buffer.len() < length {
+            if !self.has_more_in_time(start, buffer.len()).await? {
+                return Err(Reason::Malformed.status("the request ends before its message does"));
+            }
+            buffer.put(self.unread.split_to(self.unread.len().min(length - buffer.len())));
+        }
+        Ok(buffer.freeze())
+    }
+
+    async fn has_more_in_time(&mut self, start: Instant, arrived: usize) -> Result<bool, Status> {
+        let earned = Duration::from_secs((arrived / LEAST_BYTES_A_SECOND) as u64);
+        let more = timeout_at(start + LONGEST_ARRIVAL.min(GRACE + earned), self.has_more()).await;
+        more.map_err(|_| Reason::SlowDown.status("the request took too long to arrive: send fewer at once"))?
     }
 }
 
@@ -87,20 +121,26 @@ pub(super) fn encode(message: &impl Message, ticket: Option<&Ticket>) -> Result<
     Ok(Encoded { bytes: bytes.freeze(), room })
 }
 
+/// The response of a call that has one reply.
 pub(super) fn respond(reply: Result<Encoded, Status>) -> Response {
     match reply {
-        Err(status) => ([("grpc-accept-encoding", "identity")], status.into_http::<Body>()).into_response(),
-        Ok(encoded) => {
-            let trailers = HeaderMap::from_iter([(Status::GRPC_STATUS, HeaderValue::from_static("0"))]);
-            let body = Full::new(Bytes::from_owner(encoded)).with_trailers(std::future::ready(Some(Ok::<
-                _,
-                Infallible,
-            >(
-                trailers,
-            ))));
-            // Mapping the frames hides the length, which gRPC's replies do not state.
-            let body = Body::new(body.map_frame(std::convert::identity));
-            ([(header::CONTENT_TYPE, tonic::metadata::GRPC_CONTENT_TYPE)], body).into_response()
-        }
+        Err(status) => ([ACCEPTED_ENCODING], status.into_http::<Body>()).into_response(),
+        reply => respond_with_all(stream::iter([reply])),
     }
+}
+
+/// The response that sends these replies, up to the first refusal.
+pub(super) fn respond_with_all(
+    replies: impl Stream<Item = Result<Encoded, Status>> + Send + 'static,
+) -> Response {
+    let frames = replies.chain(stream::iter([Err(Status::ok(""))])).map(|reply| match reply {
+        Ok(encoded) => Ok(Frame::data(Bytes::from_owner(encoded))),
+        // hyper reads no further than the first trailers.
+        Err(status) => {
+            let mut trailers = HeaderMap::new();
+            status.add_header(&mut trailers).map(|()| Frame::trailers(trailers))
+        }
+    });
+    let content_type = [(header::CONTENT_TYPE, tonic::metadata::GRPC_CONTENT_TYPE)];
+    (content_type, [ACCEPTED_ENCODING], Body::new(StreamBody::new(frames))).into_response()
 }

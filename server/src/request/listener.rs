@@ -34,13 +34,17 @@ const MAX_STREAMS: u32 = 512;
 const MAX_FRAME_BYTES: u32 = 1 << 20;
 const WINDOW_BYTES: u32 = 4 << 20;
 
-/// What a request knows of its connection: the last caller that was let in on it.
-#[derive(Default)]
-pub(crate) struct Connection(Mutex<Option<Caller>>);
+/// What a request knows of its connection.
+pub(crate) struct Connection {
+    /// The last caller that was let in on it.
+    caller: Mutex<Option<Caller>>,
+    /// Cancelled when the server stops.
+    pub stop: CancellationToken,
+}
 
 impl Connection {
     pub fn belongs_to(&self, caller: Caller) {
-        *self.0.lock() = Some(caller);
+        *self.caller.lock() = Some(caller);
     }
 }
 
@@ -88,8 +92,8 @@ impl Listener {
                 // A connection that was told to close holds its file until its task has ended.
                 accepted = self.socket.accept(), if tasks.len() <= self.capacity => match accepted {
                     Ok((stream, _)) => {
-                        let connection = Arc::new(Connection::default());
-                        let task = tasks.spawn(connect(stream, self.tls.clone(), connection.clone(), router.clone(), stop.clone()));
+                        let connection = Arc::new(Connection { caller: Mutex::default(), stop: stop.child_token() });
+                        let task = tasks.spawn(connect(stream, self.tls.clone(), connection.clone(), router.clone()));
                         open.insert(task.id(), (connection, task));
                         if open.len() > self.capacity {
                             close_one(&mut open);
@@ -113,7 +117,7 @@ impl Listener {
 fn close_one(open: &mut Open) {
     let mut by_caller = HashMap::new();
     for (&id, (connection, _)) in &*open {
-        by_caller.entry(*connection.0.lock()).or_insert((0, id)).0 += 1;
+        by_caller.entry(*connection.caller.lock()).or_insert((0, id)).0 += 1;
     }
     let most = by_caller.into_iter().max_by_key(|&(caller, (count, _))| (count, caller.is_some()));
     if let Some((_, task)) = most.and_then(|(_, (_, oldest))| open.remove(&oldest)) {
@@ -127,18 +131,12 @@ fn close_one(open: &mut Open) {
     }
 }
 
-async fn connect(
-    stream: TcpStream,
-    tls: Option<TlsAcceptor>,
-    connection: Arc<Connection>,
-    router: Router,
-    stop: CancellationToken,
-) {
+async fn connect(stream: TcpStream, tls: Option<TlsAcceptor>, connection: Arc<Connection>, router: Router) {
     // This fails only on a connection that has ended already.
     let _ = stream.set_nodelay(true);
-    let Some(tls) = tls else { return speak_http(stream, connection, router, stop).await };
-    match stop.run_until_cancelled(tokio::time::timeout(KEEPALIVE, tls.accept(stream))).await {
-        Some(Ok(Ok(stream))) => speak_http(stream, connection, router, stop).await,
+    let Some(tls) = tls else { return speak_http(stream, connection, router).await };
+    match connection.stop.run_until_cancelled(tokio::time::timeout(KEEPALIVE, tls.accept(stream))).await {
+        Some(Ok(Ok(stream))) => speak_http(stream, connection, router).await,
         Some(Ok(Err(error))) => tracing::debug!(%error, "a TLS handshake failed"),
         _ => {}
     }
@@ -148,7 +146,6 @@ async fn speak_http(
     stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
     connection: Arc<Connection>,
     router: Router,
-    stop: CancellationToken,
 ) {
     let mut builder = Builder::new(TokioExecutor::new());
     builder.http1().timer(TokioTimer::new()).header_read_timeout(KEEPALIVE);
@@ -160,6 +157,7 @@ async fn speak_http(
         .max_frame_size(MAX_FRAME_BYTES)
         .initial_stream_window_size(WINDOW_BYTES)
         .initial_connection_window_size(WINDOW_BYTES);
+    let stop = connection.stop.clone();
     let service = router.map_request(move |mut request: Request<_>| {
         request.extensions_mut().insert(connection.clone());
         request

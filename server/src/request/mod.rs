@@ -11,6 +11,7 @@ pub mod reports;
 mod run_call;
 mod service;
 mod storage;
+mod stream;
 pub mod transport;
 mod wire;
 
@@ -18,4 +19,4 @@ pub(crate) use call::Call;
 pub(crate) use quota::{Account, Load};
 pub(crate) use run_call::{PendingCharge, RunCall};
 pub(crate) use service::Service;
-pub(crate) use transport::{Methods, Reply, Routes};
+pub(crate) use transport::{Method, Methods, Reply, Routes};

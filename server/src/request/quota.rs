@@ -36,6 +36,8 @@ pub(crate) struct Quotas {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Account {
     Calls(Caller),
+    /// Open streams have their own, since each request on them counts as a call.
+    Streams(Caller),
     /// Pages have their own, so that calls which never end hide no board.
     Pages(Caller),
     /// Callers whose tokens this replica does not know yet.

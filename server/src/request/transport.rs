@@ -12,8 +12,9 @@ use std::time::{Duration, Instant};
 use arboracle_proto::Reason;
 use axum::Router;
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use bytes::Bytes;
 use futures::future::BoxFuture;
@@ -21,7 +22,7 @@ use prost::Message;
 use prost::encoding::{DecodeContext, decode_key, skip_field};
 use tonic::Status;
 
-use super::body::{self, Encoded};
+use super::body::{self, Encoded, Incoming};
 use super::call::Call;
 use super::quota::{Account, Load};
 use super::service::Service;
@@ -40,6 +41,32 @@ pub(crate) type Routes = Router<Arc<Service>>;
 /// What a handler gives: its message, or a refusal.
 pub(crate) type Reply<R> = Result<R, Status>;
 
+/// A handler under its name, from an encoded request to an encoded reply.
+#[derive(Clone)]
+pub(crate) struct Method {
+    pub(super) name: &'static str,
+    handle: Arc<dyn Fn(Call, Encoded) -> BoxFuture<'static, Reply<Encoded>> + Send + Sync>,
+}
+
+impl Method {
+    /// Requests of more than `huge_bytes` count as huge.
+    pub fn new<Q, R, F>(name: &'static str, huge_bytes: usize, handler: fn(Call, Q) -> F) -> Self
+    where
+        Q: Message + Default + 'static,
+        R: Message + 'static,
+        F: Future<Output = Reply<R>> + Send + 'static,
+    {
+        Self {
+            name,
+            handle: Arc::new(move |call, message| Box::pin(handle(call, message, huge_bytes, handler))),
+        }
+    }
+
+    pub(super) async fn answer(&self, call: Call, message: Encoded) -> Reply<Encoded> {
+        DetachOnDrop(Some((self.handle)(call, message))).await
+    }
+}
+
 /// The methods of one gRPC service.
 pub(crate) struct Methods {
     service: &'static str,
@@ -56,48 +83,47 @@ impl Methods {
         Self { host_only: true, ..Self::for_all(service) }
     }
 
-    pub fn add<Q, R, F>(self, method: &'static str, handler: fn(Call, Q) -> F) -> Self
+    pub fn add<Q, R, F>(self, name: &'static str, handler: fn(Call, Q) -> F) -> Self
     where
         Q: Message + Default + 'static,
         R: Message + 'static,
         F: Future<Output = Reply<R>> + Send + 'static,
     {
-        self.add_sized(method, HUGE_BYTES, handler)
+        self.add_method(Method::new(name, HUGE_BYTES, handler))
     }
 
-    /// Adds a method whose requests are huge above this size.
-    pub fn add_sized<Q, R, F>(
-        mut self,
-        method: &'static str,
-        huge_bytes: usize,
-        handler: fn(Call, Q) -> F,
-    ) -> Self
-    where
-        Q: Message + Default + 'static,
-        R: Message + 'static,
-        F: Future<Output = Reply<R>> + Send + 'static,
-    {
+    pub fn add_method(self, method: Method) -> Self {
         let host_only = self.host_only;
-        let endpoint = async move |State(service): State<Arc<Service>>, request: Request| {
+        self.route(method.name, async move |service: Arc<Service>, head, incoming: Incoming| {
             let start = Instant::now();
-            let (head, body) = request.into_parts();
-            // This stops cross-site requests: another site can make a browser post, but not with gRPC's content type.
-            if !is_grpc(&head.headers) {
-                return StatusCode::UNSUPPORTED_MEDIA_TYPE.into_response();
-            }
             let reply = async {
                 let call = Call::admit(service.clone(), &head, Account::Calls).await?;
                 if host_only {
                     call.check_host()?;
                 }
-                let message = body::receive(body, &call.ticket, service.limits.request_bytes).await?;
-                DetachOnDrop(Some(Box::pin(handle(call, message, huge_bytes, handler)))).await
+                let message = incoming.only(&call.ticket, service.limits.request_bytes).await?;
+                method.answer(call, message).await
             };
             let reply = reply.await;
-            conclude(&service, method, reply.as_ref().err(), start).await;
+            conclude(&service, method.name, reply.as_ref().err(), start).await;
             body::respond(reply)
+        })
+    }
+
+    pub(super) fn route<F: Future<Output = Response> + Send>(
+        mut self,
+        name: &'static str,
+        endpoint: impl FnOnce(Arc<Service>, Parts, Incoming) -> F + Clone + Send + Sync + 'static,
+    ) -> Self {
+        let endpoint = async move |State(service): State<Arc<Service>>, request: Request| {
+            let (head, body) = request.into_parts();
+            // This stops cross-site requests: another site can make a browser post, but not with gRPC's content type.
+            if !is_grpc(&head.headers) {
+                return StatusCode::UNSUPPORTED_MEDIA_TYPE.into_response();
+            }
+            endpoint(service, head, Incoming::new(body)).await
         };
-        self.router = self.router.route(&format!("/{}/{method}", self.service), post(endpoint));
+        self.router = self.router.route(&format!("/{}/{name}", self.service), post(endpoint));
         self
     }
 
@@ -140,7 +166,13 @@ fn decode<Q: Message + Default>(bytes: Bytes) -> Result<Q, Status> {
     Err(Reason::TooLarge.status(format!("the request holds more than the limit of {BATCH_TREES} items")))
 }
 
-async fn conclude(service: &Service, method: &'static str, refusal: Option<&Status>, start: Instant) {
+/// Records how a request ended.
+pub(super) async fn conclude(
+    service: &Service,
+    method: &'static str,
+    refusal: Option<&Status>,
+    start: Instant,
+) {
     let reason = refusal.map(Reason::of);
     let outcome = reason.map_or("OK", |reason| reason.map_or("FAILED", Reason::name));
     let time = start.elapsed();

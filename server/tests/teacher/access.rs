@@ -30,7 +30,7 @@ async fn every_call_refuses_no_token_a_revoked_one_and_another_teams() {
     let run = red.start("thirds").await;
     // Every request that names a run does so in its first field.
     let request = v1::GetRunRequest { run: run.id.clone() };
-    assert_eq!(methods().len(), 26);
+    assert_eq!(methods().len(), 27);
     for method in methods() {
         for stranger in
             [teacher.anonymous(), gone.clone(), teacher.with_token("arb_guess"), teacher.with_token("")]
@@ -42,6 +42,8 @@ async fn every_call_refuses_no_token_a_revoked_one_and_another_teams() {
             ("Admin", _) => assert_eq!(refusal(by_blue), Reason::Forbidden, "{method}"),
             (_, "ListTargets" | "GetBoard" | "GetGrades") => by_blue.unwrap(),
             (_, "StartRun") => assert_eq!(refusal(by_blue), Reason::UnknownTarget),
+            // Its requests lie in an envelope, so `streams` tries another team's run.
+            (_, "Queries") => assert_eq!(refusal(by_blue), Reason::Malformed),
             _ => assert_eq!(refusal(by_blue), Reason::UnknownRun, "{method}"),
         }
     }

@@ -14,4 +14,5 @@ mod ranking;
 mod released;
 mod room;
 mod samples;
+mod streams;
 mod support;

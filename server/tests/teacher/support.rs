@@ -197,15 +197,32 @@ impl Caller {
         method: &str,
         message: impl Message + 'static,
     ) -> Result<R, Status> {
-        let mut request = tonic::Request::new(message);
+        let (path, request) = (format!("/arboracle.v1.{method}").parse().unwrap(), self.request(message));
+        Ok(self.grpc().await.unary(request, path, tonic_prost::ProstCodec::default()).await?.into_inner())
+    }
+
+    /// Opens a stream of queries.
+    pub async fn stream(
+        &self,
+        messages: impl futures::Stream<Item: Message> + Send + 'static,
+    ) -> Result<tonic::Streaming<v1::QueriesResponse>, Status> {
+        let (path, request) = ("/arboracle.v1.Teacher/Queries".parse().unwrap(), self.request(messages));
+        Ok(self.grpc().await.streaming(request, path, tonic_prost::ProstCodec::default()).await?.into_inner())
+    }
+
+    fn request<T>(&self, content: T) -> tonic::Request<T> {
+        let mut request = tonic::Request::new(content);
         if let Some(token) = &self.token {
             request.metadata_mut().insert("authorization", format!("Bearer {token}").parse().unwrap());
         }
+        request
+    }
+
+    async fn grpc(&self) -> tonic::client::Grpc<Channel> {
         let mut grpc =
             tonic::client::Grpc::new(self.channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
         grpc.ready().await.unwrap();
-        let path = format!("/arboracle.v1.{method}").parse().unwrap();
-        Ok(grpc.unary(request, path, tonic_prost::ProstCodec::default()).await?.into_inner())
+        grpc
     }
 
     /// Calls a method whose reply does not matter.

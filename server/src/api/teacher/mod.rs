@@ -8,11 +8,13 @@ mod sample;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use arboracle_proto::v1::queries_response::Answer;
 use arboracle_proto::{Reason, v1};
 use tonic::Status;
 
 use crate::ledger::{Caller, LedgerError, NewRun, Run};
-use crate::request::{Call, Load, Methods, Reply, Routes, RunCall};
+use crate::request::transport::HUGE_BYTES;
+use crate::request::{Call, Load, Method, Methods, Reply, Routes, RunCall};
 use crate::targets::catalogue::Target;
 use crate::targets::{family, language};
 
@@ -21,15 +23,29 @@ const HUGE_BATCH_BYTES: usize = 2 << 20;
 const LEARNER_CHARS: usize = 100;
 
 pub(crate) fn router() -> Routes {
+    // The fields of `QueriesRequest`.
+    let queries = [
+        (1, Method::new("Membership", HUGE_BATCH_BYTES, streamed_membership)),
+        (2, Method::new("Equivalence", HUGE_BYTES, streamed_equivalence)),
+    ];
     Methods::for_all(v1::teacher_server::SERVICE_NAME)
         .add("ListTargets", list_targets)
         .add("StartRun", start_run)
         .add("GetRun", get_run)
-        .add_sized("Membership", HUGE_BATCH_BYTES, membership::answer)
+        .add_method(Method::new("Membership", HUGE_BATCH_BYTES, membership::answer))
         .add("Equivalence", equivalence::answer)
+        .add_stream("Queries", queries.into())
         .add("Sample", sample::answer)
         .add("Finish", finish::answer)
         .into_router()
+}
+
+async fn streamed_membership(call: Call, request: v1::MembershipRequest) -> Reply<v1::QueriesResponse> {
+    Ok(v1::QueriesResponse { answer: Some(Answer::Membership(membership::answer(call, request).await?)) })
+}
+
+async fn streamed_equivalence(call: Call, request: v1::EquivalenceRequest) -> Reply<v1::QueriesResponse> {
+    Ok(v1::QueriesResponse { answer: Some(Answer::Equivalence(equivalence::answer(call, request).await?)) })
 }
 
 async fn list_targets(mut call: Call, _: v1::ListTargetsRequest) -> Reply<v1::ListTargetsResponse> {

@@ -347,6 +347,22 @@ class EquivalenceResponse(_message.Message):
     counts: Counts
     def __init__(self, verdicts: _Optional[_Iterable[_Union[Verdict, _Mapping]]] = ..., counts: _Optional[_Union[Counts, _Mapping]] = ...) -> None: ...
 
+class QueriesRequest(_message.Message):
+    __slots__ = ("membership", "equivalence")
+    MEMBERSHIP_FIELD_NUMBER: _ClassVar[int]
+    EQUIVALENCE_FIELD_NUMBER: _ClassVar[int]
+    membership: MembershipRequest
+    equivalence: EquivalenceRequest
+    def __init__(self, membership: _Optional[_Union[MembershipRequest, _Mapping]] = ..., equivalence: _Optional[_Union[EquivalenceRequest, _Mapping]] = ...) -> None: ...
+
+class QueriesResponse(_message.Message):
+    __slots__ = ("membership", "equivalence")
+    MEMBERSHIP_FIELD_NUMBER: _ClassVar[int]
+    EQUIVALENCE_FIELD_NUMBER: _ClassVar[int]
+    membership: MembershipResponse
+    equivalence: EquivalenceResponse
+    def __init__(self, membership: _Optional[_Union[MembershipResponse, _Mapping]] = ..., equivalence: _Optional[_Union[EquivalenceResponse, _Mapping]] = ...) -> None: ...
+
 class SampleRequest(_message.Message):
     __slots__ = ("run", "kind", "offset", "limit", "seed")
     RUN_FIELD_NUMBER: _ClassVar[int]
