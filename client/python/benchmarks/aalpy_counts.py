@@ -21,7 +21,8 @@ with tempfile.TemporaryDirectory() as data, Server(Path(data)) as server, Teache
     run, start = teacher.start_words("measured"), time.perf_counter()
     letters = list(run.letters)
     run_KV(letters, RunSUL(run), RunOracle(run), "dfa", print_level=0)
-    print(f"ledger:     {run.counts.mq} MQs, {run.counts.eq} EQs, {time.perf_counter() - start:.1f} s")
+    counts, seconds = run.counts, time.perf_counter() - start
+    print(f"ledger:     {counts.mq} MQs, {counts.eq} EQs, {counts.requests} requests, {seconds:.1f} s")
 
 # AALpy's own cache would hide the words that are prefixes of earlier ones, though the learner reads them.
 local, start = LocalSUL(load_automaton_from_file(sys.argv[1], "dfa")), time.perf_counter()

@@ -56,6 +56,20 @@ def test_a_table_is_filled_in_batches(teacher: Teacher) -> None:
     assert 5 * run.counts.requests < run.counts.mq
 
 
+class OneByOne(RunSUL):
+    """KV's sifting is not batched for a subclass."""
+
+
+@pytest.mark.usefixtures("target")
+@pytest.mark.parametrize("processing", ["rs", "linear_fwd", "exponential_bwd"])
+def test_kv_asks_the_same_words_in_fewer_requests(teacher: Teacher, processing: str) -> None:
+    batched, single = teacher.start_words("random"), teacher.start_words("random")
+    for run, sul in [(batched, RunSUL), (single, OneByOne)]:
+        run_KV(list(run.letters), sul(run), RunOracle(run), "dfa", cex_processing=processing, print_level=0)
+    assert (batched._known, batched.counts.cost) == (single._known, single.counts.cost)
+    assert 2 * batched.counts.requests < single.counts.requests
+
+
 @pytest.mark.parametrize("learner", [run_KV, run_Lstar, run_Lsharp])
 def test_letters_may_be_integers(teacher: Teacher, learner: Learner) -> None:
     run = teacher.start_words("tomita-3")

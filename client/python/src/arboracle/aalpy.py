@@ -2,16 +2,23 @@
 
 AALpy wants an output after every letter of a query, and reads few of them. So an output that is not known
 yet is a `Verdict`, which asks the teacher only when it is tested, compared or hashed.
+
+KV reads each answer at once, but it asks in rounds whose queries are certain beforehand. Importing this
+module wraps the method that starts a round, so that those go in batches. Other SULs are not affected.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import reduce, wraps
 from typing import Any
 
 from aalpy.base.Oracle import Oracle
-from aalpy.base.SUL import SUL
+from aalpy.base.SUL import SUL, CacheSUL
+from aalpy.learning_algs.deterministic.ClassificationTree import ClassificationTree
 
+from ._errors import BudgetSpent
 from ._words import Dfa, Word, WordRun
 
 
@@ -27,7 +34,7 @@ class Verdict:
 
     def __bool__(self) -> bool:
         if self._member is None:
-            self._sul._settle(self)
+            self._sul._settle([self])
         return bool(self._member)
 
     def __eq__(self, other: object) -> bool:
@@ -47,6 +54,9 @@ class Verdict:
         if longer is None:
             longer = self._longer[name] = Verdict(self._sul, self, name)
         return longer
+
+    def _then_all(self, letters: Iterable[object]) -> Verdict:
+        return reduce(Verdict._then, letters, self)
 
     def _output(self) -> Verdict | bool:
         return self if self._member is None else self._member
@@ -86,11 +96,51 @@ class RunSUL(SUL):
             self._waiting.append(self._current)
         return outputs
 
-    def _settle(self, wanted: Verdict) -> None:
-        verdicts, self._waiting = [*self._waiting, wanted], []
+    def _settle(self, wanted: Iterable[Verdict]) -> None:
+        verdicts, self._waiting = [*self._waiting, *wanted], []
         answers = self._run.member(verdict._word() for verdict in verdicts)
         for verdict, member in zip(verdicts, answers, strict=True):
             verdict._member = member
+
+
+def _sift_together(tree: Any, sul: RunSUL) -> None:
+    """Sifts every transition that KV is about to sift, with one request for a step of them all."""
+    words = [(*state.prefix, letter) for state, letter in tree.transitions_to_update]
+    words += [(*leaf.access_string, letter) for leaf in tree.new_states for letter in tree.alphabet]
+    sifting = [(sul._empty._then_all(word), tree.root) for word in words]
+    while sifting:
+        stuck, unknown = [], []
+        for word, node in sifting:
+            while not node.is_leaf():
+                verdict = word._then_all(node.distinguishing_string)
+                if verdict._member is None:
+                    stuck.append((word, node))
+                    unknown.append(verdict)
+                    break
+                if verdict._member not in node.children:
+                    # KV will add a leaf here, and that ends the sifting.
+                    break
+                node = node.children[verdict._member]
+        if unknown:
+            sul._settle(unknown)
+        sifting = stuck
+
+
+def _in_batches(update_hypothesis: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    @wraps(update_hypothesis)
+    def update(tree: Any) -> Any:
+        sul = tree.sul.sul if type(tree.sul) is CacheSUL else tree.sul
+        # A subclass may change the words on their way to the run.
+        if type(sul) is RunSUL and tree.automaton_type == "dfa":
+            # Near the end of a budget, KV goes on one word at a time.
+            with suppress(BudgetSpent):
+                _sift_together(tree, sul)
+        return update_hypothesis(tree)
+
+    return update
+
+
+ClassificationTree.update_hypothesis = _in_batches(ClassificationTree.update_hypothesis)  # type: ignore[method-assign]
 
 
 class RunOracle(Oracle):
