@@ -1,6 +1,6 @@
 """Ask an Arboracle teacher membership and equivalence queries about words and trees."""
 
-from ._errors import ArboracleError, BudgetSpent, Inconsistent, Refused, Unreachable
+from ._errors import ArboracleError, BudgetSpent, Inconsistent, Refused, SampleCutShort, Unreachable
 from ._lines import answer_lines, parses
 from ._run import Counterexample, Counts, Run
 from ._target import Symbol, Target, Tree
@@ -17,6 +17,7 @@ __all__ = [
     "Inconsistent",
     "Refused",
     "Run",
+    "SampleCutShort",
     "Symbol",
     "Target",
     "Teacher",

@@ -1,5 +1,8 @@
 """Why a question got no answer."""
 
+from collections.abc import Sequence
+from typing import Any
+
 
 class ArboracleError(Exception):
     """The base of every failure of a call to the teacher."""
@@ -27,3 +30,9 @@ class Refused(ArboracleError):
 
 class BudgetSpent(Refused):
     """The answer would cost more than the run has left. The refusal is free, and `finish` still works."""
+
+
+class SampleCutShort(BudgetSpent):
+    """The budget ended inside a sample. `examples` has the part that was paid for."""
+
+    examples: Sequence[tuple[Any, bool]] = ()

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import partial
-from typing import Generic, TypeVar
+from functools import cached_property, partial
+from typing import Generic, Literal, TypeVar
 
 from ._channel import Channel
-from ._errors import Inconsistent, Refused
+from ._errors import BudgetSpent, Inconsistent, Refused, SampleCutShort
 from ._target import read_target
+from ._terms import TermReader
 from .v1 import teacher_pb2 as wire
 
 Query = TypeVar("Query", bound=Hashable)
@@ -16,6 +17,7 @@ Hypothesis = TypeVar("Hypothesis")
 
 Rule = tuple[int, Iterable[Hashable], Hashable]
 """A symbol's number, the states of its children and the state reached."""
+SampleKind = Literal["representative", "separative", "characteristic", "random"]
 
 
 @dataclass(frozen=True)
@@ -82,10 +84,46 @@ class Run(ABC, Generic[Query, Hypothesis]):
             raise Refused(
                 "WORK_LIMIT", "the teacher reached its work limit on the hypothesis, and charged it"
             )
-        value, member = self._read_query(verdict.counterexample.forest), verdict.counterexample.member
-        if self._known.setdefault(value, member) != member:
-            raise Inconsistent(f"the teacher first answered {not member} for {value!r}, then {member}")
+        forest, member = verdict.counterexample.forest, verdict.counterexample.member
+        [value] = self._read_queries(forest, [len(forest.symbols) - 1])
+        self._remember(value, member)
         return Counterexample(value, member)
+
+    def sample(
+        self, kind: SampleKind, count: int | None = None, *, seed: int = 0
+    ) -> list[tuple[Query, bool]]:
+        """A sample's examples with their labels, or the first `count` of them. Each is charged.
+
+        A random sample has no end, so it needs a `count`. Its `seed` chooses it.
+        """
+        if kind == "random" and count is None:
+            raise ValueError("a random sample has no end: give a count")
+        request = wire.SampleRequest(run=self.id, kind=f"SAMPLE_KIND_{kind.upper()}", seed=seed)
+        examples: list[tuple[Query, bool]] = []
+        while count is None or len(examples) < count:
+            request.offset, request.limit = len(examples), 0 if count is None else count - len(examples)
+            try:
+                page = self._call("Sample", request, wire.SampleResponse)
+            except BudgetSpent as spent:
+                if not examples:
+                    raise
+                short = SampleCutShort(*spent.args)
+                short.examples = examples
+                raise short from None
+            self._counts = page.counts
+            values = self._read_queries(page.forest, page.roots)
+            for value, member in zip(values, _bits(page.members, len(values)), strict=True):
+                self._remember(value, member)
+                examples.append((value, member))
+            if page.last:
+                break
+            if not values:
+                raise Inconsistent("the teacher sent an empty page before a sample's end")
+        return examples
+
+    @abstractmethod
+    def parse(self, term: str) -> Query:
+        """The query that a term stands for, in the syntax of the command line."""
 
     def finish(self, hypothesis: Hypothesis) -> bool:
         """Closes the run for good, and says whether the hypothesis is right. It is free."""
@@ -95,6 +133,14 @@ class Run(ABC, Generic[Query, Hypothesis]):
         self.credit = reply.run.credit if reply.run.HasField("credit") else None
         return reply.correct
 
+    @cached_property
+    def _reader(self) -> TermReader:
+        return TermReader(self.target)
+
+    def _remember(self, value: Query, member: bool) -> None:
+        if self._known.setdefault(value, member) != member:
+            raise Inconsistent(f"the teacher first answered {not member} for {value!r}, then {member}")
+
     def _ask(self, queries: Sequence[Query]) -> None:
         forest, roots = self._write_queries(queries)
         request = wire.MembershipRequest(run=self.id, forest=forest, roots=roots)
@@ -103,19 +149,23 @@ class Run(ABC, Generic[Query, Hypothesis]):
             self._ask(queries[len(queries) // 2 :])
             return
         reply = self._call("Membership", request, wire.MembershipResponse)
-        self._counts, bits = reply.counts, reply.members
-        self._known.update((query, bool(bits[i >> 3] >> (i & 7) & 1)) for i, query in enumerate(queries))
+        self._counts = reply.counts
+        self._known.update(zip(queries, _bits(reply.members, len(queries)), strict=True))
 
     @abstractmethod
     def _write_queries(self, queries: Sequence[Query]) -> tuple[wire.Forest, list[int]]:
         """The queries' nodes, and the position of each query among them."""
 
     @abstractmethod
-    def _read_query(self, forest: wire.Forest) -> Query:
-        """The query that is the forest's last node."""
+    def _read_queries(self, forest: wire.Forest, roots: Sequence[int]) -> list[Query]:
+        """The queries that are these nodes of the forest."""
 
     @abstractmethod
     def _write_hypothesis(self, hypothesis: Hypothesis) -> wire.Hypothesis: ...
+
+
+def _bits(packed: bytes, count: int) -> list[bool]:
+    return [bool(packed[i >> 3] >> (i & 7) & 1) for i in range(count)]
 
 
 def write_rules(rules: Iterable[Rule], accepts: Callable[[Hashable], bool]) -> wire.Hypothesis:

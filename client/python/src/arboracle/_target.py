@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import io
 import threading
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
+from ._syntax import EMPTY, write_name, write_term
 from .v1 import teacher_pb2 as wire
 
 _SHOWN_CHARACTERS = 10_000
+_TERM_CHARACTERS = 4 << 20
+_EPOCH = datetime.fromtimestamp(0, timezone.utc)
+_LAST_SECOND = 253_402_300_799
+"""The end of the year 9999, where `datetime` ends."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,8 @@ class Symbol:
     """The structure of the children, such as `.,.`."""
     marks: tuple[int, ...]
     """The dimensions for whose yield the symbol is a foot."""
+    dimension: int = field(default=2, repr=False)
+    """That of its target."""
 
     def __call__(self, *children: Tree) -> Tree:
         return Tree(self, children)
@@ -54,20 +63,38 @@ class Tree:
         number_subtrees(self, numbers)
         return list(numbers)
 
+    def term(self) -> str:
+        """The text that `run.parse` and the command line read. It is refused for a huge tree."""
+        text = self._text(_TERM_CHARACTERS)
+        if len(text) > _TERM_CHARACTERS:
+            raise ValueError(f"the term has more than {_TERM_CHARACTERS} characters")
+        return text
+
     def __repr__(self) -> str:
-        """Names and children, as in `f(a,b)`, cut short if the tree is huge."""
-        text = ""
-        todo: list[Tree | str] = [self]
-        while todo and len(text) < _SHOWN_CHARACTERS:
-            item = todo.pop()
-            if isinstance(item, str):
-                text += item
-                continue
-            text += item.symbol.name
-            if item.children:
-                separated = [part for child in item.children for part in (",", child)]
-                todo += reversed(["(", *separated[1:], ")"])
-        return text + "..." if todo else text
+        """The term, such as `f(a,b)`, cut short if it is long."""
+        text = self._text(_SHOWN_CHARACTERS)
+        return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "..."
+
+    def _text(self, most: int) -> str:
+        """The term, or a start of it that is longer than `most`."""
+        if self.symbol.dimension == 1:
+            return ",".join(write_atom(node.symbol) for node in self.subtrees()[1:]) or EMPTY
+        text = io.StringIO()
+        for piece in write_term(self, self.symbol.dimension, _describe):
+            text.write(piece)
+            if text.tell() > most:
+                break
+        return text.getvalue()
+
+
+def _describe(tree: Tree) -> tuple[str, str, tuple[Tree, ...]]:
+    return write_atom(tree.symbol), tree.symbol.shape, tree.children
+
+
+def write_atom(symbol: Symbol) -> str:
+    """A symbol's name and marks."""
+    name = write_name(symbol.name) if symbol.name or symbol.rank else EMPTY
+    return name + "".join(f"^{mark}" for mark in symbol.marks)
 
 
 def number_subtrees(tree: Tree, numbers: dict[Tree, int]) -> int:
@@ -99,6 +126,13 @@ class Target:
     ranked: bool
     states: int | None
     """The size of the minimal automaton, if the host publishes it."""
+    policy: str = "smallest"
+    """How counterexamples are chosen: `smallest` or `random`."""
+    opens: datetime | None = None
+    closes: datetime | None = None
+    """When it stops taking new queries from the caller."""
+    credit: bool = False
+    """Whether `finish` gives a wrong hypothesis partial credit."""
 
     def symbol(self, name: str, rank: int | None = None) -> Symbol:
         """The one symbol with this name, and this rank if it is given."""
@@ -109,15 +143,23 @@ class Target:
 
 
 def read_target(target: wire.Target) -> Target:
-    symbols = enumerate(target.alphabet.symbols)
+    symbols, dimension = enumerate(target.alphabet.symbols), target.alphabet.dimension
     return Target(
         name=target.name,
         description=target.description,
-        dimension=target.alphabet.dimension,
-        symbols=tuple(Symbol(number, s.name, s.rank, s.shape, tuple(s.marks)) for number, s in symbols),
+        dimension=dimension,
+        symbols=tuple(Symbol(n, s.name, s.rank, s.shape, tuple(s.marks), dimension) for n, s in symbols),
         sources=frozenset(wire.Source.Name(s).removeprefix("SOURCE_").lower() for s in target.sources),
         eq_cost=target.eq_cost,
         budget=target.budget if target.HasField("budget") else None,
         ranked=target.ranked,
         states=target.states if target.HasField("states") else None,
+        policy=wire.Policy.Name(target.policy).removeprefix("POLICY_").lower(),
+        opens=_time(target.opens) if target.HasField("opens") else None,
+        closes=_time(target.closes) if target.HasField("closes") else None,
+        credit=target.credit,
     )
+
+
+def _time(seconds: int) -> datetime:
+    return _EPOCH + timedelta(seconds=min(max(seconds, 0), _LAST_SECOND))

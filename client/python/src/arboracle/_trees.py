@@ -3,8 +3,10 @@
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from . import _fta
 from ._run import Run, write_rules
 from ._target import Symbol, Tree, number_subtrees
 from .v1 import teacher_pb2 as wire
@@ -20,9 +22,27 @@ class TreeAutomaton(Generic[State]):
     """From a symbol and the states of its children to the state reached."""
     accepting: Collection[State]
 
+    def accepts(self, tree: Tree) -> bool:
+        """Whether the tree leads to an accepting state."""
+        states: dict[Tree, State] = {}
+        for node in tree.subtrees():
+            lhs = node.symbol, tuple(states[child] for child in node.children)
+            if lhs not in self.transitions:
+                return False
+            states[node] = self.transitions[lhs]
+        return states[tree] in self.accepting
+
+    def save(self, path: str | Path) -> None:
+        """Writes an .fta file."""
+        _fta.save(path, self.transitions, self.accepting)
+
 
 class TreeRun(Run[Tree, TreeAutomaton[Any]]):
     """A run whose queries are trees."""
+
+    def parse(self, term: str) -> Tree:
+        """The tree that a term such as `f(a,b)` stands for."""
+        return self._reader.tree(term)
 
     def _number(self, symbol: Symbol, children: int) -> int:
         if self.target.symbols[symbol.number : symbol.number + 1] != (symbol,):
@@ -38,13 +58,13 @@ class TreeRun(Run[Tree, TreeAutomaton[Any]]):
         children = [positions[child] for node in positions for child in node.children]
         return wire.Forest(symbols=symbols, children=children), roots
 
-    def _read_query(self, forest: wire.Forest) -> Tree:
+    def _read_queries(self, forest: wire.Forest, roots: Sequence[int]) -> list[Tree]:
         nodes: list[Tree] = []
         children = iter(forest.children)
         for number in forest.symbols:
             symbol = self.target.symbols[number]
             nodes.append(symbol(*(nodes[child] for child in islice(children, symbol.rank))))
-        return nodes[-1]
+        return [nodes[root] for root in roots]
 
     def _write_hypothesis(self, hypothesis: TreeAutomaton[Any]) -> wire.Hypothesis:
         rules = [

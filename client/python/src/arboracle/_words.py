@@ -3,9 +3,12 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from . import _fta
 from ._run import Rule, Run, write_rules
+from ._target import Symbol
 from .v1 import teacher_pb2 as wire
 
 State = TypeVar("State", bound=Hashable)
@@ -23,6 +26,24 @@ class Dfa(Generic[State]):
     """From a state and a letter to the next state."""
     accepting: Collection[State]
 
+    def accepts(self, word: Iterable[str]) -> bool:
+        """Whether the word leads to an accepting state."""
+        state = self.initial
+        for letter in word:
+            if (state, letter) not in self.transitions:
+                return False
+            state = self.transitions[state, letter]
+        return state in self.accepting
+
+    def save(self, path: str | Path) -> None:
+        """Writes an .fta file."""
+        rules: dict[tuple[Symbol, tuple[State, ...]], State] = {
+            (Symbol(0, "", 0, "", (), 1), ()): self.initial
+        }
+        for (state, letter), to in self.transitions.items():
+            rules[Symbol(0, letter, 1, ".", (), 1), (state,)] = to
+        _fta.save(path, rules, self.accepting)
+
 
 class WordRun(Run[Word, Dfa[Any]]):
     """A run whose queries are words."""
@@ -37,6 +58,10 @@ class WordRun(Run[Word, Dfa[Any]]):
         if isinstance(queries, str):
             raise TypeError(f"member takes a list of words, such as [{queries!r}]")
         return super().member(map(tuple, queries))
+
+    def parse(self, term: str) -> Word:
+        """The word that a term such as `a,b,b` stands for."""
+        return tuple(letter.name for letter in self._reader.letters(term))
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -59,9 +84,17 @@ class WordRun(Run[Word, Dfa[Any]]):
             roots.append(end if word else 0)
         return wire.Forest(symbols=symbols, children=children), roots
 
-    def _read_query(self, forest: wire.Forest) -> Word:
-        # The nodes of one word are the start leaf and then its letters.
-        return tuple(self.letters[symbol - 1] for symbol in forest.symbols[1:])
+    def _read_queries(self, forest: wire.Forest, roots: Sequence[int]) -> list[Word]:
+        symbols, children = list(forest.symbols), iter(forest.children)
+        prefixes = [0 if symbol == _START else next(children) for symbol in symbols]
+        words = []
+        for node in roots:
+            letters = []
+            while symbols[node] != _START:
+                letters.append(self.letters[symbols[node] - 1])
+                node = prefixes[node]
+            words.append(tuple(reversed(letters)))
+        return words
 
     def _write_hypothesis(self, hypothesis: Dfa[Any]) -> wire.Hypothesis:
         symbols = self._number(letter for _, letter in hypothesis.transitions)
