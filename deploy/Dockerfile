@@ -1,6 +1,7 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t arboracle .
 
-FROM rust:1-bookworm AS build
+ARG RUST_IMAGE=rust:1-bookworm
+FROM ${RUST_IMAGE} AS build
 WORKDIR /source
 COPY . .
 RUN sh deploy/assemble.sh /image

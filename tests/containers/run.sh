@@ -1,33 +1,59 @@
 #!/usr/bin/env bash
 # Builds the image and runs every test that needs Docker. It needs no registry: on Debian it assembles stand-ins for
-# the official PostgreSQL and HAProxy images from the system's packages. Arguments go to the tests.
+# the official Rust, PostgreSQL and HAProxy images from what is installed here. Arguments go to the tests.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 export ARBORACLE_IMAGE=arboracle:test POSTGRES_IMAGE=arboracle-postgres:test HAPROXY_IMAGE=arboracle-haproxy:test
+rust_image=arboracle-rust:test
 export ARBORACLE_TEST_LABEL=$$
 work=$(mktemp -d)
 
 clean_up() {
     docker ps -aq --filter "label=arboracle.test=$ARBORACLE_TEST_LABEL" | xargs -r docker rm -fv >/dev/null
+    # Each run makes these anew, and they take over a gigabyte. The build stage has the label from the stand-in.
+    docker images -q --filter "label=arboracle.test=$ARBORACLE_TEST_LABEL" | xargs -r docker rmi -f >/dev/null || true
     rm -rf "$work"
 }
 trap clean_up EXIT
 
-# Copies programs and the libraries that they load into the folder $1.
-copy_programs() {
-    local root=$1
-    shift
-    mkdir -p "$root"
-    { printf '%s\n' "$@"; ldd "$@" | grep -o '\s/[^ ]*' | tr -d ' \t'; } | sort -u | xargs cp -L --parents -t "$root"
+# Lists programs and the libraries that they load.
+with_libraries() {
+    { printf '%s\n' "$@"; ldd "$@" | grep -o '\s/[^ ]*' | tr -d ' \t'; } | sort -u
 }
 
-# The last stage of the real Dockerfile, over a first stage that was built outside Docker.
+# Copies them into the folder $1.
+copy_programs() {
+    mkdir -p "$1"
+    with_libraries "${@:2}" | xargs cp -L --parents -t "$1"
+}
+
+# This machine's compilers, with the libraries as it has fetched and built them. So the Dockerfile's build stage
+# needs no network, and compiles and links only the command itself.
+build_rust() {
+    local sysroot home=${CARGO_HOME:-$HOME/.cargo} built=$work/rust/source/target
+    sysroot=$(rustc --print sysroot)
+    sh deploy/assemble.sh "$work/outside"
+    mkdir -p "$built/release" "$work/rust/tmp"
+    ln -s "$(realpath "${CARGO_TARGET_DIR:-target}")"/release/{.fingerprint,build,deps} "$built/release"
+    {
+        with_libraries /bin/sh /usr/bin/{cc,ld,mkdir,strip} "$sysroot"/bin/{cargo,rustc} | grep -vF /../
+        dpkg -L libc6-dev | grep -E '\.(a|o)$'
+        printf '%s\n' "$(dirname "$(cc -print-libgcc-file-name)")"/{collect2,*lto[-_]*,crt*.o,libgcc*.a}
+        printf '%s\n' "$sysroot/lib" "$home/registry"
+    } >"$work/rust.list"
+    tar -ch --absolute-names --transform 's,^/,,' --files-from "$work/rust.list" \
+        -C "$work/rust" --exclude 'deps/arboracle-*' source tmp |
+        docker import -c "LABEL arboracle.test=$ARBORACLE_TEST_LABEL" \
+            -c "ENV PATH=$sysroot/bin:/usr/bin:/bin CARGO_HOME=$home CARGO_NET_OFFLINE=true" - "$rust_image"
+}
+
 build_teacher() {
-    sh deploy/assemble.sh "$work/teacher/image"
-    { printf 'FROM scratch AS build\nCOPY image /image\n'; sed -n '/^FROM scratch$/,$p' deploy/Dockerfile; } \
-        >"$work/teacher/Dockerfile"
-    docker build -q --force-rm -t "$ARBORACLE_IMAGE" "$work/teacher"
+    local teacher
+    docker build -q --force-rm --network none --build-arg "RUST_IMAGE=$rust_image" -f deploy/Dockerfile \
+        -t "$ARBORACLE_IMAGE" .
+    teacher=$(docker create --label "arboracle.test=$ARBORACLE_TEST_LABEL" "$ARBORACLE_IMAGE")
+    docker cp "$teacher:/usr/bin/arboracle" "$work/arboracle"
 }
 
 build_postgres() {
@@ -76,9 +102,9 @@ test_compose() (
     trap '"${compose[@]}" down --volumes --timeout 1' EXIT
     "${compose[@]}" up -d --no-build
     server=http://$("${compose[@]}" port "$2" 50051)
-    timeout 60 sh -c "until '$work/teacher/image/arboracle' health --server $server; do sleep 0.5; done"
-    token=$("$work/teacher/image/arboracle" team add red --server "$server")
-    "$work/teacher/image/arboracle" learn copy --server "$server" --token "$token" --json | grep '"equivalent"'
+    timeout 60 sh -c "until '$work/arboracle' health --server $server; do sleep 0.5; done"
+    token=$("$work/arboracle" team add red --server "$server")
+    "$work/arboracle" learn copy --server "$server" --token "$token" --json | grep '"equivalent"'
 )
 
 # The recipe of docs/docker.md for TLS, with the certificate of docs/hosting.md.
@@ -98,6 +124,7 @@ if [ ! -x /usr/sbin/haproxy ] || ! compgen -G '/usr/lib/postgresql/*/bin/initdb'
     apt-get update -q
     DEBIAN_FRONTEND=noninteractive apt-get install -yq --no-install-recommends haproxy postgresql
 fi
+build_rust
 build_teacher
 build_postgres
 build_haproxy
