@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the binary from this folder and from its last commit, and the Python wheel into a new environment.
-# Each must then work from an empty folder.
+# Installs Arboracle in three ways: with cargo from this folder, with cargo from its packaged crates, and with pip from
+# the wheel that holds the binary. Each must then work from an empty folder.
 set -euo pipefail
 source=$(realpath "$(dirname "$0")/..")
 target=$(realpath "${CARGO_TARGET_DIR:-$source/target}")
@@ -10,17 +10,17 @@ trap '[ -z "$server" ] || kill "$server"; rm -rf "$scratch"' EXIT
 unset "${!ARBORACLE_@}"
 
 python3 -m venv "$scratch/python"
-pip() { "$scratch/python/bin/pip" --quiet --disable-pip-version-check "$@"; }
-pip wheel --no-deps --wheel-dir "$scratch" "$source/client/python"
-pip install "$scratch"/arboracle-*.whl
+PATH=$scratch/python/bin:$PATH sh "$source/deploy/wheel.sh" "$scratch/wheels"
+"$scratch/python/bin/pip" install --quiet --disable-pip-version-check "$scratch"/wheels/arboracle-*linux*.whl
+cmp "$source/LICENSE-MIT" "$scratch"/python/lib/*/site-packages/arboracle-*.dist-info/licenses/LICENSE-MIT
+cmp "$source/LICENSE-APACHE" "$scratch"/python/lib/*/site-packages/arboracle-*.dist-info/licenses/LICENSE-APACHE
 
+# Uses the binary that is installed under $1, alone and with the wheel's client.
 check() {
     local root=$scratch/$1
-    shift
-    cargo install --quiet --locked --root "$root" "$@"
     mkdir "$root/empty"
     cd "$root/empty"
-    "$root/bin/arboracle" learn copy | grep 'outcome *equivalent'
+    env -i "$root/bin/arboracle" learn copy | grep 'outcome *equivalent'
 
     mkfifo ../ready
     "$root/bin/arboracle" serve --listen 127.0.0.1:0 > ../ready &
@@ -44,14 +44,33 @@ PYTHON
     server=
 }
 
-check from-path --path "$source" --target-dir "$target"
+check python
 
-# Cargo would mistake the builds of this folder's crates for those of the commit. So the commit is built in a copy of
-# the build folder that keeps only the dependencies, and without optimising, which the first check has covered.
+# The wheel has covered optimising. A copy of its build folder spares building the dependencies again, and keeps
+# unoptimised builds out of the real one.
 mkdir "$scratch/target"
 cp -a "$target/release" "$scratch/target"
-cargo clean --quiet --release --workspace --manifest-path "$source/Cargo.toml" --target-dir "$scratch/target"
-unoptimised=(--config=profile.release.package.arboracle{,-automata,-client,-proto,-server}.opt-level=0)
-check from-git --git "file://$source" --rev "$(git -C "$source" rev-parse HEAD)" arboracle \
-    --target-dir "$scratch/target" "${unoptimised[@]}"
-echo "both binaries and the wheel work"
+install_and_check() {
+    cargo install --quiet --locked --root "$scratch/$1" --target-dir "$scratch/target" \
+        --config profile.release.package.arboracle.opt-level=0 "${@:2}"
+    check "$1"
+}
+
+install_and_check from-path --path "$source"
+
+# No registry has the libraries, so each crate is unpacked, and the others are told where.
+cd "$source"
+cargo package --quiet --locked --allow-dirty --no-verify --workspace --exclude arboracle-teacher-benchmark \
+    --target-dir "$scratch/packaged"
+options=()
+for crate in "$scratch"/packaged/package/*.crate; do
+    name=$(basename "${crate%-*}")
+    mkdir "$scratch/$name"
+    tar -xzf "$crate" -C "$scratch/$name" --strip-components 1
+    cmp LICENSE-MIT "$scratch/$name/LICENSE-MIT"
+    cmp LICENSE-APACHE "$scratch/$name/LICENSE-APACHE"
+    [ "$name" != arboracle ] || continue
+    options+=(--config "patch.crates-io.$name.path='$scratch/$name'" --config "profile.release.package.$name.opt-level=0")
+done
+install_and_check from-crates --path "$scratch/arboracle" "${options[@]}"
+echo "the wheel, the folder and the crates all install and work"
