@@ -28,6 +28,7 @@ enum Kind {
 pub fn parse_outside(text: &str) -> anyhow::Result<Outside> {
     let named = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
     let (name, command) = named.context("write NAME=COMMAND, such as 'mine=python3 mine.py'")?;
+    ensure!(!name.contains(char::is_control), "a learner's name must be one line of plain text");
     Ok(Outside::new(name, command)?)
 }
 

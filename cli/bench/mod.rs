@@ -119,8 +119,8 @@ impl Findings<'_> {
         let texts = [
             ("summary.json", serde_json::to_string_pretty(&self.summary)?),
             ("medians.json", serde_json::to_string_pretty(&self.medians)?),
-            ("table.md", Markup::Markdown.tables(&self.medians)),
-            ("table.tex", Markup::Latex.tables(&self.medians)),
+            ("medians.md", Markup::Markdown.tables(&self.medians)),
+            ("medians.tex", Markup::Latex.tables(&self.medians)),
         ];
         let mut files = texts.map(|(file, text)| (file.to_owned(), text)).into_iter().chain(plots::all(self));
         files.try_for_each(|(file, text)| save::replace(&folder.join(file), &(text + "\n")))

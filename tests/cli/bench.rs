@@ -195,7 +195,7 @@ fn quartiles_are_those_of_the_solved_runs() {
     let result = bench_as_released(&folder, "--algorithm genmulti,genmulti-table --out . --json").json(1);
     // As Python's `statistics.quantiles([121, 105, 67, 102], method="inclusive")` gives them.
     assert_eq!(result["medians"][2]["mq"], json!({ "lower": 93.25, "median": 103.5, "upper": 109.0 }));
-    let table = folder.read("table.md");
+    let table = folder.read("medians.md");
     for row in [
         "| copy | genmulti-table | 0/4 | - |",
         "| states=6 letters=2 | genmulti-table | 3/4 | 58 (48–78) | 579 (455–1,072) |",
@@ -245,10 +245,10 @@ fn names_stay_text_in_tables_and_plots() {
     let folder = Folder::with(&[("[a]_b--c.fta", "accepting: E\nε -> E\nE,a -> E")]);
     let mut command = folder.command("bench . --out out --table latex --learner");
     let printed = run(command.arg(r"L*|<b>&\input{x}#$%=true")).text(1);
-    assert_eq!(printed, folder.read("out/table.tex"));
+    assert_eq!(printed, folder.read("out/medians.tex"));
     let latex = r"{[}a]\_b-{}-c & L{*}\textbar{}\textless{}b\textgreater{}\&\textbackslash{}input\{x\}\#\$\% & 0/1 & - ";
     assert!(printed.contains(latex), "{printed}");
-    let markdown = folder.read("out/table.md");
+    let markdown = folder.read("out/medians.md");
     assert!(markdown.contains(r"| \[a\]\_b--c | L\*\|\<b\>\&\\input{x}#\$% | 0/1 | - |"), "{markdown}");
     folder.write("<b>&.fta", "accepting: E\nε -> E");
     folder.run("bench . --out out").text(0);

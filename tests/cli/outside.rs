@@ -113,6 +113,7 @@ fn words_reach_the_command_unexpanded_and_mistakes_are_named() {
     bench(r#"mine=touch 'a b' "$HOME" c\;d *"#).text(1);
     assert!(["a b", "$HOME", "c;d", "*"].iter().all(|name| folder.path(name).exists()));
     bench("python mine.py").fails_with("NAME=COMMAND");
+    bench("a\nb=true").fails_with("one line");
     bench("mine=").fails_with("the command is empty");
     bench("mine=sh 'oops").fails_with("inside quotes");
     bench("mine=./missing").fails_with("cannot find the program `./missing`");
