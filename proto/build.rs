@@ -11,6 +11,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     std::fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
     // With default methods, a new call does not break those who implement a service.
     let mut builder = tonic_prost_build::configure().generate_default_stubs(true);
+    builder = builder.extern_path(".arboracle.v1.Forest", "crate::forest::Forest");
     for message in ["BoardRow", "Counts", "Extension", "Team", "TeamToken"] {
         let path = format!(".arboracle.v1.{message}");
         builder = builder.type_attribute(path, "#[derive(serde::Serialize, serde::Deserialize)]");

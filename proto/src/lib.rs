@@ -20,6 +20,7 @@
 mod alphabet;
 pub mod bits;
 mod error;
+mod forest;
 mod hypothesis;
 mod reason;
 mod trees;
@@ -32,6 +33,8 @@ pub use v1::Reason;
 /// The messages, clients and servers of the package `arboracle.v1`.
 #[allow(missing_docs, reason = "the generator does not comment its own modules and methods")]
 pub mod v1 {
+    pub use crate::forest::Forest;
+
     tonic::include_proto!("arboracle.v1");
 }
 

@@ -38,8 +38,8 @@ struct Plan {
     /// Where its table starts, if it has one.
     table: Option<usize>,
     /// Present for a symbol with a table and a rank of at most 2. Such a node always reads the last two children
-    /// listed, so that no branch depends on its rank. These are the factor for each one's code and the mask for its
-    /// size, and both are 0 where the child belongs to an earlier node.
+    /// listed, so that no branch depends on its rank. These are the factor for the left one's code, and masks for the
+    /// right one's code and both sizes. They are 0 where the child belongs to an earlier node.
     weights: Option<[Value; 2]>,
 }
 
@@ -68,7 +68,7 @@ impl Evaluator {
             };
             let plan = &mut plans[symbol.index()];
             plan.table = Some(used);
-            let [left, right] = [base as u32, 1].map(|code| Value { code, size: u64::MAX });
+            let [left, right] = [base as u32, u32::MAX].map(|code| Value { code, size: u64::MAX });
             let foreign = Value::default();
             plan.weights = [[foreign, foreign], [foreign, right], [left, right]].get(plan.rank).copied();
             used += size;
@@ -105,7 +105,7 @@ impl Evaluator {
                     let (left, right) = (nodes[left as usize], nodes[right as usize]);
                     let entry = start
                         + left.code as usize * first.code as usize
-                        + (right.code * second.code) as usize;
+                        + (right.code & second.code) as usize;
                     (self.entries[entry], 1 + (left.size & first.size) + (right.size & second.size))
                 }
                 (_, _, listed) => {
