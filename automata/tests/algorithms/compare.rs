@@ -101,12 +101,17 @@ fn a_large_alphabet_gives_the_same_answers_after_changes() {
         let mut comparison = Comparison::new(Arc::new(Reference::new(target.clone())));
         comparison.apply(&target.changes_since(comparison.hypothesis()).unwrap());
         for _ in 0..300 {
-            // A few mistakes come and go, so the same pairs of states are met again and again.
+            // Mistakes come and go, so the same pairs of states are met again and again.
             let mut repairs = target.changes_since(comparison.hypothesis()).unwrap();
             repairs.rules.retain(|_| rng.random());
             comparison.apply(&repairs);
-            let mistakes = random_change(&target, &mut rng);
-            if mistakes.states == target.state_count() {
+            let mut mistakes = random_change(&target, &mut rng);
+            // Many symbols share a mistake, so that the least of them is often mended before the others.
+            let [from, to] = [(); 2].map(|()| target.states().choose(&mut rng).unwrap());
+            let unary = target.alphabet().symbols().filter(|&symbol| target.alphabet().rank(symbol) == 1);
+            let sharing = unary.filter(|_| rng.random_ratio(1, 4));
+            mistakes.rules.extend(sharing.map(|symbol| (symbol, vec![from], Some(to))));
+            if mistakes.states == target.state_count() && rng.random_ratio(1, 3) {
                 comparison.apply(&mistakes);
             }
             let whole = compare(&target, comparison.hypothesis()).unwrap();
