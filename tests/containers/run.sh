@@ -119,6 +119,16 @@ test_tls_health() {
     timeout 60 sh -c "until docker inspect -f '{{.State.Health.Status}}' $teacher | grep -x healthy; do sleep 1; done"
 }
 
+# The recipe of docs/docker.md for testcontainers in Python, as it is written there.
+test_python_recipe() {
+    python3 -m venv "$work/python"
+    "$work/python/bin/pip" install --quiet --disable-pip-version-check ./client/python pytest 'testcontainers~=4.15'
+    sed -n '/^```python/,/^```$/p' docs/docker.md | sed "/^\`/d; s|\"arboracle\"|\"$ARBORACLE_IMAGE\"|" \
+        >"$work/test_recipe.py"
+    TESTCONTAINERS_RYUK_DISABLED=true TESTCONTAINERS_CONNECTION_MODE=docker_host \
+        "$work/python/bin/pytest" --quiet "$work/test_recipe.py"
+}
+
 docker info >/dev/null
 if [ ! -x /usr/sbin/haproxy ] || ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null; then
     apt-get update -q
@@ -131,6 +141,7 @@ build_haproxy
 cargo test --workspace --locked --test containers -- --ignored --test-threads 2 "$@"
 test_on_postgres "$@"
 test_tls_health
+test_python_recipe
 # Both files are in one project, so a volume that both named would be deleted by either.
 test "$(tail -qn1 deploy/compose.yaml deploy/compose.replicas.yaml | sort -u | wc -l)" = 2
 test_compose compose.yaml teacher
