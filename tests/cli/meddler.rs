@@ -11,9 +11,10 @@ use arboracle_proto::{Reason, v1};
 use arboracle_server::{Config, Offer, Server, bundled};
 use tokio::runtime::Runtime;
 use tokio::sync::Notify;
+use tonic::codegen::BoxStream;
 use tonic::transport::Channel;
 use tonic::transport::server::TcpIncoming;
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response, Status, Streaming};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mischief {
@@ -24,6 +25,8 @@ pub enum Mischief {
     LosesReplies,
     /// Holds no hypothesis to apply changes to.
     Forgets,
+    /// Waits for a stream to end before it passes anything on, as a proxy that buffers requests does.
+    HoldsStreams,
     /// Never passes on the query with this number.
     Stalls(u64),
     /// Says that the deadline has passed, at the query with this number.
@@ -43,6 +46,7 @@ pub struct Seen {
     pub whole_hypotheses: u64,
     pub changed_hypotheses: u64,
     pub finishes: u64,
+    pub streams: u64,
     first_verdicts: Option<Vec<v1::Verdict>>,
 }
 
@@ -169,6 +173,17 @@ impl Teacher for Meddler {
             _ => {}
         }
         Ok(reply.into())
+    }
+
+    async fn queries(
+        &self,
+        _: Request<Streaming<v1::QueriesRequest>>,
+    ) -> Reply<BoxStream<v1::QueriesResponse>> {
+        self.seen.lock().unwrap().streams += 1;
+        if self.mischief == Mischief::HoldsStreams {
+            std::future::pending::<()>().await;
+        }
+        Err(Status::unimplemented("this teacher has no such method"))
     }
 
     async fn sample(&self, request: Request<v1::SampleRequest>) -> Reply<v1::SampleResponse> {

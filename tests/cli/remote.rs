@@ -64,6 +64,17 @@ fn a_sample_is_the_same_in_small_pages() {
 }
 
 #[test]
+fn a_stream_that_is_refused_or_held_back_gives_way_to_calls() {
+    for mischief in [Mischief::None, Mischief::HoldsStreams] {
+        let teacher = Running::start(mischief);
+        let report = run(&mut learn(&teacher, "red-black --json")).json(0);
+        assert_eq!(report, undisturbed("red-black --json"), "{mischief:?}");
+        // Another is tried each minute.
+        assert!((1..5).contains(&teacher.seen().streams), "{:?}", teacher.seen());
+    }
+}
+
+#[test]
 fn lost_replies_and_a_forgetful_teacher_cost_nothing() {
     for mischief in [Mischief::LosesReplies, Mischief::Forgets] {
         let report = run(&mut learn(&Running::start(mischief), "red-black --json")).json(0);
