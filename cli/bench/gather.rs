@@ -14,6 +14,7 @@ use tokio::sync::watch;
 use crate::{interrupt, output, save};
 
 const RUNS_FILE: &str = "runs.csv";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// The rows of this benchmark, without those that other benchmarks left in the same folder.
@@ -75,11 +76,14 @@ fn earlier(folder: &Path) -> anyhow::Result<Results> {
         return Ok(Results::default());
     }
     let earlier = read_table(&path, Results::parse)?;
+    let reusable = earlier.rows().filter(|row| row.version == VERSION).count();
     output::note(format!(
-        "Resuming: {} has {} runs, which are not repeated unless they failed.",
-        path.display(),
-        earlier.rows().len()
+        "Resuming: {} has {reusable} runs of this version, which are not repeated unless they failed.",
+        path.display()
     ));
+    if let others @ 1.. = earlier.rows().len() - reusable {
+        output::note(format!("Its {others} runs of other versions stay in the file, but are not used."));
+    }
     Ok(earlier)
 }
 

@@ -178,20 +178,36 @@ fn bench_as_released(folder: &Folder, more: &str) -> Ran {
     run(folder.command(&format!("bench tomita-3 copy {terms} {more} --family")).arg("states=6 letters=2"))
 }
 
+/// The same rows, as if this version had written them.
+fn released_runs_as_current() -> String {
+    RELEASED_RUNS.replace("\n0.1.0,", concat!("\n", env!("CARGO_PKG_VERSION"), ","))
+}
+
 #[test]
-fn a_benchmark_of_the_first_release_resumes_with_every_row() {
+fn runs_of_the_first_release_stay_in_the_file_but_are_made_again() {
     let folder = Folder::with(&[("runs.csv", RELEASED_RUNS)]);
-    let result = bench_as_released(&folder, "--algorithm genmulti,genmulti-table --out . --json").json(1);
+    let ran = bench_as_released(&folder, "--algorithm genmulti,genmulti-table --out . --json");
+    assert!(ran.stderr.contains("24 runs of other versions"), "{ran:?}");
+    assert_eq!(column(&ran.json(1), "version"), [env!("CARGO_PKG_VERSION"); 24]);
     let lines = |text: &str| {
         BTreeSet::from_iter(text.lines().skip(1).map(|line| line.trim_end_matches(',').to_owned()))
     };
-    assert_eq!(lines(&folder.read("runs.csv")), lines(RELEASED_RUNS));
-    assert_eq!(column(&result, "seed").len(), 24);
+    let saved = lines(&folder.read("runs.csv"));
+    assert!(saved.len() == 48 && saved.is_superset(&lines(RELEASED_RUNS)), "{saved:#?}");
+}
+
+#[test]
+fn a_baseline_does_not_average_two_versions_of_a_learner() {
+    let cheaper = "0.1.1,copy,500bafbcc9544878,genmulti,random,100,460,0,equivalent,6,9,1,1,1,0,2,101,0,1,\n";
+    let folder = Folder::with(&[("old.csv", &format!("{RELEASED_RUNS}{cheaper}"))]);
+    let result = folder.run("bench copy --baseline old.csv --json --eq-cost 100 --policy random").json(0);
+    let cost = result["runs"][0]["cost"].as_f64().unwrap();
+    assert_eq!(result["summary"][0]["cost_over_peer"]["most"], cost / 101.0);
 }
 
 #[test]
 fn quartiles_are_those_of_the_solved_runs() {
-    let folder = Folder::with(&[("runs.csv", RELEASED_RUNS)]);
+    let folder = Folder::with(&[("runs.csv", &released_runs_as_current())]);
     let result = bench_as_released(&folder, "--algorithm genmulti,genmulti-table --out . --json").json(1);
     // As Python's `statistics.quantiles([121, 105, 67, 102], method="inclusive")` gives them.
     assert_eq!(result["medians"][2]["mq"], json!({ "lower": 93.25, "median": 103.5, "upper": 109.0 }));

@@ -42,6 +42,8 @@ struct Origin {
     algorithm: String,
     #[serde(alias = "team")]
     setup: String,
+    /// Two versions of a learner are two peers.
+    version: String,
 }
 
 /// A row of a table with the best peer for each target.
