@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::dfta::{ChildSlot, Dfta};
 use super::index::State;
 use super::least_trees::{LeastTrees, Measure};
+use crate::collections::for_each_tuple;
 use crate::limit::{LimitError, check_limit};
 use crate::tree::{Forest, Symbol, Tree};
 
@@ -80,15 +81,10 @@ impl<'a> Product<'a> {
         let combinations = choices.iter().map(|choice| choice.len()).fold(1, usize::saturating_mul);
         self.work = self.work.saturating_add(combinations.max(1).saturating_mul(choices.len()));
         check_limit(self.work, MAX_WORK, "steps in the product of two automata")?;
-        for mut number in 0..combinations {
-            let children = choices.iter().map(|choice| {
-                let child = choice[number % choice.len()];
-                number /= choice.len();
-                child
-            });
-            self.add_rule(symbol, &children.collect::<Vec<_>>());
-        }
-        Ok(())
+        for_each_tuple(choices, |children| {
+            self.add_rule(symbol, &Vec::from_iter(children.iter().map(|&&child| child)));
+            Ok(())
+        })
     }
 
     fn add_rule(&mut self, symbol: Symbol, children: &[State]) {

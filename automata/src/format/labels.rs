@@ -92,7 +92,7 @@ fn other_meaning(entry: &str) -> Option<&'static str> {
     match entry {
         "" => Some("a list with an entry missing"),
         "Σ" | "else" | "otherwise" | "lambda" | "..." | "…" => Some("shorthand for other letters"),
-        _ if characters == 1 => (entry == "…").then_some("shorthand for other letters"),
+        _ if characters == 1 => None,
         _ if ["/", "→", "->", ";"].iter().any(|sign| entry.contains(sign)) => {
             Some("an input with an output, a weight or a stack operation, which an acceptor does not have")
         }

@@ -83,12 +83,9 @@ fn search_rules(dfta: &Dfta, count: usize) -> Listing<'_> {
 impl<'a> Search<'a> {
     fn new(dfta: &'a Dfta, count: usize) -> Self {
         let alphabet = dfta.alphabet();
-
-        let rules: Vec<Rule<'_>> = dfta.rules().collect();
-
         let mut search = Self {
             dfta,
-            rules,
+            rules: dfta.rules().collect(),
             names: Letters::new(alphabet),
             concatenates: alphabet.dimension() <= 2
                 && alphabet.labels().iter().all(|label| label.marks.is_empty()),

@@ -63,7 +63,7 @@ use self::offers::Found;
 use self::partial_trees::PartialTree;
 pub use self::prepared::WorkLimit;
 pub(super) use self::prepared::{BASE_WORK, PreparedTarget, step_count};
-use self::product::{HYPOTHESIS, Node, Offer, Pair, Product, TARGET, Turn, Witness};
+use self::product::{HYPOTHESIS, Node, Offer, Pair, Product, TARGET, Turn, Witness, by_tree};
 use crate::automaton::{Changes, Dfta};
 use crate::collections::Heap;
 use crate::tree::{Counterexample, Size};
@@ -240,14 +240,14 @@ impl Search {
                 return None;
             }
             let Product { nodes, trees, .. } = &mut self.product;
-            nodes[pair.index()].offers.pop(|a, b| trees.order(&a.tree, &b.tree).is_lt());
+            nodes[pair.index()].offers.pop(by_tree(trees));
         }
     }
 
     /// Keeps a tree that leads to these items, if the automata disagree on it.
     fn note_disagreement(&mut self, items: [Item; 2], offer: Offer) {
         if self.disagree(items) {
-            self.disagreements.push(offer, |a, b| self.product.trees.order(&a.tree, &b.tree).is_lt());
+            self.disagreements.push(offer, by_tree(&self.product.trees));
         }
     }
 
@@ -257,7 +257,7 @@ impl Search {
             if self.product.is_current(&offer) && self.disagree(self.results(offer.inputs)) {
                 return Some(offer);
             }
-            self.disagreements.pop(|a, b| self.product.trees.order(&a.tree, &b.tree).is_lt());
+            self.disagreements.pop(by_tree(&self.product.trees));
         }
     }
 

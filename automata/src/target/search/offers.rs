@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Search;
 use super::curried::Item;
-use super::product::{HYPOTHESIS, Offer, Pair, Product, TARGET, Turn};
+use super::product::{HYPOTHESIS, Offer, Pair, Product, TARGET, Turn, by_tree};
 use crate::tree::Size;
 
 /// The work that an offer and a pair count as, roughly by their memory. A look at a step counts as 1.
@@ -16,6 +16,8 @@ const FAN_WORK: usize = 1 + OFFER_WORK;
 /// Up to this bound, pairs are combined only into trees that are not larger than the bound, since most combinations
 /// would be larger than the counterexample. Above it, a pair is combined with all its partners at once.
 const SMALL: u32 = 64;
+/// A pair's *horizon* is the size up to which it is combined. This one sets no limit.
+const NO_HORIZON: u32 = u32::MAX;
 
 /// A pair gets a fan if more steps than this read it, once it has been retracted so often.
 const FAN_STEPS: usize = 64;
@@ -42,7 +44,7 @@ impl Stage {
     fn of(size: u32, before: u32, now: u32) -> Option<Self> {
         match size {
             _ if size < before || size > now => None,
-            _ if size == now && now != u32::MAX => Some(Self::Glance),
+            _ if size == now && now != NO_HORIZON => Some(Self::Glance),
             _ if size == before => Some(Self::OfferAfterGlance),
             _ => Some(Self::Offer),
         }
@@ -53,14 +55,15 @@ impl Search {
     /// Combines a settled pair with the older ones that either automaton reads beside it, as far as trees of at
     /// most `bound` nodes result. If more is left, it queues the pair for that.
     pub(super) fn combine(&mut self, pair: Pair, bound: Size) {
-        let horizon = if bound.clamped() <= SMALL { bound.clamped() } else { u32::MAX };
+        let horizon = if bound.clamped() <= SMALL { bound.clamped() } else { NO_HORIZON };
         let node = self.product.node(pair);
         if node.witness.is_none() || node.combined >= horizon {
             return;
         }
         // A partner adds at least one node, so a tree as large as the horizon has no partner yet.
-        let complete = (node.partner.size < horizon || horizon == u32::MAX) && self.find_steps(pair, horizon);
-        self.product.nodes[pair.index()].combined = if complete { u32::MAX } else { horizon };
+        let complete =
+            (node.partner.size < horizon || horizon == NO_HORIZON) && self.find_steps(pair, horizon);
+        self.product.nodes[pair.index()].combined = if complete { NO_HORIZON } else { horizon };
         if !complete {
             self.product
                 .queue
@@ -96,7 +99,7 @@ impl Search {
                 let beside = usize::from(step.inputs[0] == items[automaton]);
                 for partner in self.product.partners(automaton, step.inputs[beside]) {
                     let size = own.size.saturating_add(partner.size);
-                    complete &= size < horizon || horizon == u32::MAX;
+                    complete &= size < horizon || horizon == NO_HORIZON;
                     let stage = match Stage::of(size, node.combined, horizon) {
                         Some(stage) if partner.age <= own.age => stage,
                         _ if size > horizon => break,
@@ -194,7 +197,7 @@ impl Search {
         self.work += PAIR_WORK * (self.product.nodes.len() - known);
         let Product { nodes, trees, .. } = &mut self.product;
         let node = &mut nodes[pair.index()];
-        if node.offers.push(offer, |a, b| trees.order(&a.tree, &b.tree).is_lt()) {
+        if node.offers.push(offer, by_tree(trees)) {
             match node.witness {
                 None => self.enqueue(pair),
                 Some(_) if offer.tree.size != Size::HUGE => self.doubted.push(pair),

@@ -35,6 +35,12 @@ pub(super) struct Offer {
     pub inputs: [Pair; 2],
 }
 
+/// The order of offers in a [`Heap`]: that of their trees.
+#[inline]
+pub(super) fn by_tree(trees: &PartialTrees) -> impl Fn(&Offer, &Offer) -> bool {
+    |one, other| trees.order(&one.tree, &other.tree).is_lt()
+}
+
 /// The smallest tree found for a pair, and the pairs that it was made from.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Witness {
