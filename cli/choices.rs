@@ -17,6 +17,7 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 /// Reads a time in seconds, which may have a fraction.
-pub fn seconds(text: &str) -> anyhow::Result<Duration> {
-    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.ok_or("expected a number of seconds, such as 30 or 0.5")
 }

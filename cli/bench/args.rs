@@ -20,7 +20,8 @@ use crate::sources::Source;
 
 /// Run learners on many targets, and sum up their counts and times
 ///
-/// With --out, repeating a command makes only the runs that are missing. Ctrl-C keeps the finished ones.
+/// With --out, repeating a command makes only the runs that are missing. Ctrl-C keeps the finished ones. Edits to your
+/// learner's code go unnoticed, so give it a new name or use a new folder after one.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -37,10 +38,10 @@ pub struct Args {
     /// A generated target for each seed, with the options of `generate`, such as 'states=50 ranks=0,1,2'
     #[arg(long, value_name = "SIZE", value_parser = Family::parse)]
     pub family: Vec<Family>,
-    /// How many seeds, counted from --seed. Each chooses a family's target, random counterexamples and tests
+    /// Repeat each run with this many seeds. A seed chooses the generated target, the random counterexamples and the tests
     #[arg(long, value_name = "N", default_value = "1")]
     pub seeds: NonZero<u16>,
-    /// Counts to give ratios against: CSV with the columns name, peer_mq and peer_eq, or an earlier runs.csv
+    /// Other learners' counts to compare with: CSV with the columns name, peer_mq and peer_eq, or an earlier runs.csv
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
     /// The folder for runs.csv, the summary, the tables and the plots
@@ -73,12 +74,13 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Learners")]
 pub struct Learners {
-    /// The built-in learners. Every other learner's cost is also given as a ratio to the first one's
+    /// The built-in learners to run, or none. The summary divides each learner's cost by that of the first
     #[arg(long, value_name = "NAMES", value_delimiter = ',', default_value = Algorithm::default().name())]
     #[arg(value_parser = one_of(Algorithm::ALL.iter().copied().map(Some).chain([None]), name_or_none))]
     pub algorithm: Vec<Option<Algorithm>>,
-    /// A learner of your own, started for each run with ARBORACLE_SERVER, ARBORACLE_TARGET, ARBORACLE_RUN (the
-    /// run's key) and ARBORACLE_SEED. The command is split into words as by a shell, and run without one
+    /// Also run a learner of your own; repeat the option for several. COMMAND is started once for each run, with the
+    /// variables ARBORACLE_SERVER, ARBORACLE_TARGET, ARBORACLE_RUN (the run's key) and ARBORACLE_SEED. It may hold
+    /// quotes, but no shell runs it
     #[arg(long, value_name = "NAME=COMMAND", value_parser = parse_outside)]
     pub learner: Vec<Outside>,
     /// The sources to learn from. The embedded teacher then allows no others [default: as for `learn`]
@@ -100,7 +102,7 @@ pub struct TermLists {
     /// The prices of an equivalence query, in membership queries. Each is run under each policy [default: 1]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     eq_cost: Vec<u64>,
-    /// The ways to choose counterexamples: with the fewest nodes, or by the seed [default: smallest]
+    /// How counterexamples are chosen. `smallest` has the fewest nodes, and `random` follows the seed [default: smallest]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of(Policy::all(), Policy::word))]
     policy: Vec<Policy>,
     /// The first seed [default: 0]

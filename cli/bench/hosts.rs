@@ -30,7 +30,7 @@ impl Family {
         let words: Vec<&str> = text.split_whitespace().map(|word| word.trim_start_matches('-')).collect();
         let command = Size::augment_args(clap::Command::new("family").no_binary_name(true));
         let matches = command.try_get_matches_from(words.iter().map(|word| format!("--{word}"))).map_err(|_| {
-            anyhow!("write states=N and any of dimension=D, letters=N or ranks=LIST, and transitions=N, between blanks")
+            anyhow!("expected options of `generate`, such as 'states=50 letters=2'. They are states=N, dimension=D, letters=N, ranks=LIST and transitions=N")
         })?;
         let spec = Size::from_arg_matches(&matches)?.spec();
         spec.alphabet()?;

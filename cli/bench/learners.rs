@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
-use arboracle_client::bench::{Entrant, Outside, Row, Trial};
+use anyhow::{Context, anyhow, ensure};
+use arboracle_client::bench::{CommandError, Entrant, Outside, Row, Trial};
 use arboracle_client::{Algorithm, Attempt, Sources, Tests};
 use clap::ValueEnum;
 
@@ -26,16 +26,25 @@ enum Kind {
 
 /// Reads the value of `--learner`.
 pub fn parse_outside(text: &str) -> anyhow::Result<Outside> {
-    let named = text.split_once('=').filter(|(name, _)| !name.trim().is_empty());
+    // In `python3 mine.py --depth=3` the name is missing, and the `=` belongs to an option.
+    let is_name = |name: &str| name.split_whitespace().next_back().is_some_and(|last| !last.starts_with('-'));
+    let named = text.split_once('=').filter(|(name, _)| is_name(name));
     let (name, command) = named.context("write NAME=COMMAND, such as 'mine=python3 mine.py'")?;
     ensure!(!name.contains(char::is_control), "a learner's name must be one line of plain text");
-    Ok(Outside::new(name, command)?)
+    Outside::new(name, command).map_err(|error| match &error {
+        CommandError::Missing(program) if program.contains(['~', '$', '=']) => {
+            anyhow!("{error}. No shell runs the command: for ~ or variables, write NAME=sh -c \"COMMAND\"")
+        }
+        _ => error.into(),
+    })
 }
 
 impl Learners {
     /// The built-in learners and then the outside ones, which are told how to reach `remote` if there is one.
     pub fn list(&self, remote: Option<&Remote>, budget: Option<u64>) -> anyhow::Result<Vec<Learner<'_>>> {
         sources::check(&self.sources)?;
+        // A teacher that is given no source allows them all, so it could not hold a `--learner` to this.
+        ensure!(!self.sources.contains(&Source::None), "--use none leaves a benchmark nothing to measure");
         ensure!(
             self.uses_tests() || self.tests.is_none(),
             "--tests is for learning by tests: add --use mq,tests"
@@ -49,6 +58,10 @@ impl Learners {
         }
         ensure!(!kinds.is_empty(), "--algorithm none leaves no learner: add a --learner");
         Ok(kinds.into_iter().map(|kind| Learner { kind, options: self, budget }).collect())
+    }
+
+    pub fn has_built_in(&self) -> bool {
+        self.algorithm.iter().any(Option::is_some)
     }
 
     pub fn uses_tests(&self) -> bool {

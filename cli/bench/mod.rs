@@ -61,12 +61,13 @@ impl Args {
             "a ranked target has only one run: with --ranked, give one learner and one seed"
         );
         ensure!(
-            seeds == 1 || uses_tests,
-            "a server's target has one seed, so --seeds would repeat one run: leave out --server, or give --use mq,tests"
+            seeds == 1 || uses_tests || !self.learners.has_built_in(),
+            "a server's target has one seed, so --seeds would repeat one run of a built-in learner: leave out --server, \
+             or give --use mq,tests or --algorithm none"
         );
         ensure!(
             self.learners.learner.is_empty() || self.learners.sources.is_empty(),
-            "only the embedded teacher can hold a --learner to --use: leave out one of --use and --server"
+            "a server cannot keep a --learner to the sources in --use: leave out --use or --server"
         );
         let hosted = Hosted::new(connection, &self.targets, self.ranked)?;
         if self.learners.learner.is_empty() {
@@ -134,7 +135,7 @@ impl Findings<'_> {
         let unused = self.baseline.names_beyond(rows.map(|row| &*row.target));
         for (problem, names) in [
             ("The baseline has no row under the same terms for", lacking),
-            ("No target of this benchmark matches the baseline's", unused),
+            ("The baseline has rows that match no target of this benchmark:", unused),
         ] {
             let (listed, more) = names.split_at(names.len().min(NAMES_IN_A_NOTE));
             let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };

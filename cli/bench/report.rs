@@ -36,7 +36,7 @@ fn section(findings: &Findings<'_>, terms: &Terms, medians: &[Medians]) -> Strin
     tables.push(totals(&summary));
     if summary.iter().any(|group| group.cost_over_peer.is_some()) {
         tables.push(format!(
-            "Over the best peer's, as geometric means of the solved runs:\n{}",
+            "Each count divided by the best peer's, as geometric means over the solved runs:\n{}",
             over_peers(&summary)
         ));
     }

@@ -129,7 +129,7 @@ fn a_server_s_ranked_targets_are_run_only_on_request() {
     let tested = bench("tomita-3 --seeds 2 --use mq,tests --tests 200").json(0);
     assert_ne!(tested["runs"][0]["mq_nodes"], tested["runs"][1]["mq_nodes"]);
     bench("copy --eq-cost 1,100").fails_with("need the embedded teacher");
-    bench("copy --use mq,eq --learner a=true").fails_with("only the embedded teacher");
+    bench("copy --use mq,eq --learner a=true").fails_with("leave out --use or --server");
     bench("secret --ranked --use eq").fails_with("cannot identify");
     bench("secret").fails_with("give --ranked");
     bench("secret --ranked --seeds 2").fails_with("only one run");
@@ -247,7 +247,7 @@ fn a_baseline_may_hold_means_and_its_stray_names_are_reported() {
         "name;peer_mq;peer_eq\ntomita-3;61,4;2,6\ntomita3;1;1",
     ] {
         let ran = Folder::with(&[("peers.csv", table)]).run("bench tomita-3 --baseline peers.csv --json");
-        assert!(ran.stderr.contains(r#"matches the baseline's ["tomita3"]"#), "{ran:?}");
+        assert!(ran.stderr.contains(r#"match no target of this benchmark: ["tomita3"]"#), "{ran:?}");
         assert_eq!(ran.json(0)["summary"][0]["cost_over_peer"]["most"], learned / 64.0);
     }
     for cell in ["1.234", "-1", "NaN", "1.2.3"] {

@@ -113,12 +113,15 @@ fn words_reach_the_command_unexpanded_and_mistakes_are_named() {
     bench(r#"mine=touch 'a b' "$HOME" c\;d *"#).text(1);
     assert!(["a b", "$HOME", "c;d", "*"].iter().all(|name| folder.path(name).exists()));
     bench("python mine.py").fails_with("NAME=COMMAND");
+    bench("python mine.py --mode=true").fails_with("write NAME=COMMAND");
+    bench("mine=PYTHONPATH=. python mine.py").fails_with("No shell runs the command");
     bench("a\nb=true").fails_with("one line");
     bench("mine=").fails_with("the command is empty");
     bench("mine=sh 'oops").fails_with("inside quotes");
     bench("mine=./missing").fails_with("cannot find the program `./missing`");
     bench("genmulti=true").fails_with("two learners are named `genmulti`");
     folder.run("bench --algorithm none").fails_with("no learner");
+    folder.run("bench tomita-1 --use none --learner mine=true").fails_with("nothing to measure");
 }
 
 #[test]
@@ -137,4 +140,12 @@ fn on_a_server_the_command_gets_the_token_and_the_ledger_gets_its_name() {
         folder.run("bench tomita-3 --baseline runs.csv --json").json(0)["summary"][0]["cost_over_peer"]["mean"],
         1.0
     );
+}
+
+#[test]
+fn on_a_server_the_command_gets_each_seed() {
+    let (served, script) = (Served::new(), r#"echo "seed $ARBORACLE_SEED" >&2; exit 3"#);
+    let command = served.anonymous("bench tomita-1 --algorithm none --seeds 2 --json");
+    let result = run(&mut with_scripts(command, &[("mine", script)])).json(1);
+    assert_eq!(column(&result, "note"), ["exit status: 3; stderr: seed 0", "exit status: 3; stderr: seed 1"]);
 }
