@@ -14,7 +14,7 @@ pub struct Terms {
     /// The price of an equivalence query, in membership queries [default: 1]
     #[arg(long, value_name = "N")]
     pub eq_cost: Option<u64>,
-    /// How counterexamples are chosen: with the fewest nodes, or by the seed and usually larger [default: smallest]
+    /// How counterexamples are chosen. `smallest` has the fewest nodes, and `random` follows the seed [default: smallest]
     #[arg(long, value_parser = one_of(Policy::all(), Policy::word))]
     pub policy: Option<Policy>,
     /// The seed of random counterexamples, and of tests [default: 0]
@@ -34,10 +34,6 @@ impl Terms {
 
     pub fn seed(self) -> u64 {
         self.seed.unwrap_or_default()
-    }
-
-    pub fn budget(self) -> Option<u64> {
-        self.budget
     }
 
     /// Refuses these options where there is no embedded teacher, except the two that tests follow too. If `--budget`

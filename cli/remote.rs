@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use anyhow::Context;
 use arboracle_client::Connection;
 
+use crate::serve::DEFAULT_ADDRESS;
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Server")]
 pub struct Remote {
@@ -29,8 +31,12 @@ impl Remote {
         server.map(|url| self.connection_to(url)).transpose()
     }
 
-    /// The connection to `url` with the other options.
-    pub fn connection_to(&self, url: &str) -> anyhow::Result<Connection> {
+    /// The connection to `--server`, or else to where `serve` listens by default.
+    pub fn connection_or_local(&self) -> anyhow::Result<Connection> {
+        self.connection()?.map_or_else(|| self.connection_to(DEFAULT_ADDRESS), Ok)
+    }
+
+    fn connection_to(&self, url: &str) -> anyhow::Result<Connection> {
         let mut connection = Connection::new(url).allow_plaintext(self.allow_plaintext);
         if let Some(token) = self.token.as_deref().filter(|token| !token.is_empty()) {
             connection = connection.token(token);

@@ -9,7 +9,7 @@ use clap::ValueEnum;
 pub enum Source {
     /// Membership queries
     Mq,
-    /// Equivalence queries, which are asked only beside mq
+    /// Equivalence queries. The built-in learners ask them only together with mq
     Eq,
     /// Membership queries that test the hypothesis, in place of eq
     Tests,

@@ -24,7 +24,7 @@ pub struct Args {
     /// A term, or - for standard input
     #[arg(required_unless_present = "automaton")]
     term: Option<String>,
-    /// The dimension of the yield. The term's own gives the term
+    /// The dimension of the yield: 1 gives a string, and the term's own dimension gives the term itself
     #[arg(long, value_name = "DIMENSION", default_value_t = 1, requires = "term")]
     to: u8,
     /// Draw the yield for Graphviz

@@ -100,15 +100,10 @@ impl Args {
 }
 
 fn grades_of<'a>(team: &str, targets: &'a [TargetGrades]) -> BTreeMap<&'a str, serde_json::Value> {
-    let grade =
-        |target: &'a TargetGrades| {
-            let grade = target.grades.iter().find(|grade| grade.team == team);
-            (
-                &*target.target,
-                json!(grade.map(
-                    |grade| json!({ "solved": grade.solved, "credit": grade.credit, "cost": grade.cost })
-                )),
-            )
-        };
-    targets.iter().map(grade).collect()
+    let grade_at = |target: &'a TargetGrades| {
+        let grade = target.grades.iter().find(|grade| grade.team == team);
+        let grade = grade.map(|own| json!({ "solved": own.solved, "credit": own.credit, "cost": own.cost }));
+        (&*target.target, json!(grade))
+    };
+    targets.iter().map(grade_at).collect()
 }

@@ -5,7 +5,6 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::remote::Remote;
-use crate::serve::DEFAULT_ADDRESS;
 use crate::{Exit, output};
 
 /// Ask whether a teacher is serving and can reach its ledger
@@ -23,8 +22,7 @@ pub struct Args {
 impl Args {
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<Exit> {
-        let remote = Remote { token: None, ..self.remote };
-        let connection = remote.connection()?.map_or_else(|| remote.connection_to(DEFAULT_ADDRESS), Ok)?;
+        let connection = Remote { token: None, ..self.remote }.connection_or_local()?;
         let checked = HealthClient::new(connection.channel()?).check(HealthCheckRequest::default()).await;
         let serving = super::reply(checked, &connection)?.status() == ServingStatus::Serving;
         output::line(if serving { "serving" } else { "not serving" })?;

@@ -25,17 +25,15 @@ use tonic::{Request, Response, Status};
 
 use crate::output::{self, Style};
 use crate::remote::Remote;
-use crate::serve::{DEFAULT_ADDRESS, DEFAULT_DATA, admin_token_variable};
+use crate::serve::{DEFAULT_DATA, admin_token_variable};
 
-/// The connection to `--server`, or else to where `serve` listens by default.
-///
-/// The token is `--token`, or else ARBORACLE_ADMIN_TOKEN, or else ARBORACLE_TOKEN.
+/// The host's connection. Its token is `--token`, or else ARBORACLE_ADMIN_TOKEN, or else ARBORACLE_TOKEN.
 fn connection(remote: &Remote) -> anyhow::Result<Connection> {
     let mut remote = remote.clone();
     if remote.token == std::env::var("ARBORACLE_TOKEN").ok() {
         remote.token = admin_token_variable().or(remote.token);
     }
-    remote.connection()?.map_or_else(|| remote.connection_to(DEFAULT_ADDRESS), Ok)
+    remote.connection_or_local()
 }
 
 type Client = AdminClient<Channel>;

@@ -50,13 +50,13 @@ enum Action {
         /// The run's id
         run: String,
     },
-    /// Give a second chance at a ranked target: in a family a fresh instance and count, or else the same run with its
-    /// cost. It needs --reason
+    /// Give a team a second chance at a ranked target. In a family it starts again on a fresh instance; otherwise its
+    /// run goes on, with the cost so far. It needs --reason
     Reopen {
         /// The run's id
         run: String,
     },
-    /// Delete practice runs with their transcripts, which gives their owners room again
+    /// Delete practice runs and their transcripts, to free their teams' room in the ledger
     #[command(group(clap::ArgGroup::new("which").args(["team", "before"]).multiple(true).required(true)))]
     Prune {
         /// Only this team's

@@ -11,7 +11,6 @@ use serde_json::json;
 use crate::Exit;
 use crate::output::Style;
 use crate::remote::Remote;
-use crate::serve::DEFAULT_ADDRESS;
 
 #[derive(clap::Args)]
 pub struct Submit {
@@ -30,7 +29,7 @@ pub struct Submit {
 impl Submit {
     pub(super) async fn run(self, remote: &Remote, style: Style) -> anyhow::Result<Exit> {
         let automaton = format::read_automaton(&self.file)?;
-        let connection = remote.connection()?.map_or_else(|| remote.connection_to(DEFAULT_ADDRESS), Ok)?;
+        let connection = remote.connection_or_local()?;
         let teacher = Teacher::new(&connection)?.learner("run submit");
         let is_meant = |target: &Target| target.ranked && target.name == self.name;
         if !self.ranked && teacher.targets().await?.iter().any(is_meant) {

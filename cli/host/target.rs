@@ -78,10 +78,10 @@ enum Action {
 struct Add {
     /// A file of an automaton or a grammar, or `-` for standard input
     file: PathBuf,
-    /// What starts a run [default: the file's name without its extension]
+    /// The target's name [default: the file's name without its extension]
     #[arg(long, required_if_eq("file", "-"))]
     name: Option<String>,
-    /// Give each team one run for good, and count it on the board
+    /// Allow each team only one run, and count it on the board
     #[arg(long)]
     ranked: bool,
     /// Tell learners the number of states
@@ -114,7 +114,7 @@ struct Family {
 
 #[derive(clap::Args)]
 struct Terms {
-    /// One line for people [default: for practice, the file's leading comment]
+    /// A one-line description [default: for practice, the file's leading comment]
     #[arg(long, value_name = "TEXT")]
     description: Option<String>,
     /// The most that a run may cost

@@ -19,8 +19,8 @@ pub struct Learner {
     #[arg(long, default_value = Algorithm::default().name())]
     #[arg(value_parser = one_of(Algorithm::ALL.iter().copied(), |algorithm| algorithm.name().into()))]
     pub algorithm: Algorithm,
-    /// The sources to learn from [default: all that the target allows, and tests if that is only mq; with mq and
-    /// eq, no sample is fetched]
+    /// The sources to learn from. With both mq and eq, no sample is fetched [default: all that the target allows; if
+    /// that is only mq, then mq,tests]
     #[arg(long = "use", value_name = "SOURCES", value_delimiter = ',', ignore_case = true)]
     sources: Vec<Source>,
     /// Labelled terms, or an Abbadingo, StaMinA or CSV file, to use instead of the teacher's sample
@@ -118,7 +118,7 @@ impl Args {
         settings.tests = tests.then(|| Tests {
             seed: self.terms.seed(),
             streak: learner.tests,
-            budget: self.terms.budget(),
+            budget: self.terms.budget,
             ..Tests::default()
         });
         settings.max_states = learner.max_states;

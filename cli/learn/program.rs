@@ -92,10 +92,10 @@ impl Args {
         options.timeout = timeout.unwrap_or(options.timeout);
         options.cache = cache.clone();
         let program = Arc::new(Program::start(templates.clone(), options).await?);
-        program.limit(self.terms.budget().unwrap_or(u64::MAX));
+        program.limit(self.terms.budget.unwrap_or(u64::MAX));
 
         let name = command.join(" ".as_ref()).display().to_string();
-        let learned = self.learn_from_oracle(attempt, &name, &program, self.terms.budget()).await?;
+        let learned = self.learn_from_oracle(attempt, &name, &program, self.terms.budget).await?;
         let advice = match learned.report.outcome {
             Outcome::Tested if learned.report.states == 0 => {
                 Some(nothing_accepted(&program.last_message().await))

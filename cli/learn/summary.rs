@@ -71,7 +71,7 @@ impl<'a> Summary<'a> {
             let (eqs, samples) = (count(counts.eq, "EQ"), count(counts.samples, "sample"));
             row("cost", format!("{} for {mqs}, {eqs} and {samples}", HumanCount(counts.cost)));
         } else if self.origin == Origin::Program {
-            row("cost", format!("{mqs}, each for another text"));
+            row("cost", format!("{mqs}, one for each distinct text"));
         }
         if self.streak.is_some() {
             let (tests, settled_at) = (HumanCount(self.report.tests), count(self.report.settled_at, "MQ"));

@@ -85,7 +85,7 @@ impl Args {
     ) -> anyhow::Result<Learned> {
         check(out, session.alphabet())?;
         let templates = templates.map(|templates| templates.for_alphabet(session.alphabet())).transpose()?;
-        let budget = session.target().budget.into_iter().chain(self.terms.budget()).min();
+        let budget = session.target().budget.into_iter().chain(self.terms.budget).min();
         let learned = self.learn_from_oracle(attempt, &session.target().name, session, budget).await?;
         Ok(Learned { templates, ..learned })
     }
