@@ -2,16 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
 use crate::host::Served;
 use crate::support::{Folder, Ran, arboracle, run, run_with_input};
-
-fn run_in(folder: &Path, arguments: &str) -> Ran {
-    run(arboracle(arguments).current_dir(folder))
-}
 
 pub fn column<'a>(result: &'a Value, name: &str) -> Vec<&'a Value> {
     result["runs"].as_array().unwrap().iter().map(|row| &row[name]).collect()
@@ -41,7 +36,7 @@ fn generate_gives_the_exact_size_and_follows_its_seed() {
 
 #[test]
 fn rows_have_the_counts_of_learn_and_ratios_are_geometric_means() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::with(&[]);
     let learned = ["copy", "tomita-3"]
         .map(|name| run(&mut arboracle(&format!("learn {name} --eq-cost 100 --json"))).json(0));
     let [first, second] = learned.each_ref().map(|report| report["cost"].as_u64().unwrap());
@@ -52,9 +47,8 @@ fn rows_have_the_counts_of_learn_and_ratios_are_geometric_means() {
         2 * first,
         8 * second - 100
     );
-    fs::write(folder.path().join("peers.csv"), baseline).unwrap();
-    let result =
-        run_in(folder.path(), "bench copy tomita-3 www --eq-cost 100 --baseline peers.csv --json").json(0);
+    folder.write("peers.csv", baseline);
+    let result = folder.run("bench copy tomita-3 www --eq-cost 100 --baseline peers.csv --json").json(0);
     for name in ["mq", "eq", "requests", "cost", "states"] {
         assert_eq!(column(&result, name)[..2], learned.each_ref().map(|report| &report[name]));
     }
@@ -65,19 +59,17 @@ fn rows_have_the_counts_of_learn_and_ratios_are_geometric_means() {
 
 #[test]
 fn a_repeated_benchmark_makes_only_the_missing_runs() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("models")).unwrap();
-    run_in(folder.path(), "generate --states 6 --out models/=1+1.fta").text(0);
-    let bench =
-        |more: &str, code| run_in(folder.path(), &format!("bench models --out out --json {more}")).json(code);
+    let folder = Folder::with(&[]);
+    fs::create_dir(folder.path("models")).unwrap();
+    folder.run("generate --states 6 --out models/=1+1.fta").text(0);
+    let bench = |more: &str, code| folder.run(&format!("bench models --out out --json {more}")).json(code);
     assert_eq!(column(&bench("--timeout 0", 1), "outcome"), ["timed_out"]);
     let first = bench("", 0);
 
     // A time that no run takes shows which rows were kept.
-    let file = folder.path().join("out/runs.csv");
-    let text = fs::read_to_string(&file).unwrap();
+    let text = folder.read("out/runs.csv");
     assert!(text.contains(",'=1+1,") && text.lines().count() == 2, "{text}");
-    fs::write(&file, text.replace(&format!(",{},", first["runs"][0]["seconds"]), ",9999.5,")).unwrap();
+    folder.write("out/runs.csv", text.replace(&format!(",{},", first["runs"][0]["seconds"]), ",9999.5,"));
     let second = bench("--seeds 2", 0);
     assert_eq!(column(&second, "target"), ["=1+1"; 2]);
     assert_eq!(
@@ -85,11 +77,9 @@ fn a_repeated_benchmark_makes_only_the_missing_runs() {
         [true, false]
     );
     assert_ne!(bench("--eq-cost 7", 0)["runs"][0]["seconds"], 9999.5);
-    assert_eq!(fs::read_to_string(&file).unwrap().lines().count(), 4);
+    assert_eq!(folder.read("out/runs.csv").lines().count(), 4);
     for plot in ["cost", "queries", "time"] {
-        assert!(
-            fs::read_to_string(folder.path().join(format!("out/{plot}.svg"))).unwrap().contains("<circle")
-        );
+        assert!(folder.read(&format!("out/{plot}.svg")).contains("<circle"));
     }
 }
 
@@ -105,14 +95,15 @@ fn a_family_has_a_target_for_each_seed_which_all_algorithms_share() {
 
 #[test]
 fn bad_files_are_refused_and_left_alone() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("peers.csv"), "name,peer_mq,peer_eq\ncopy,\"1,234\",5\n").unwrap();
-    run_in(folder.path(), "bench copy --baseline peers.csv")
+    let folder = Folder::with(&[]);
+    folder.write("peers.csv", "name,peer_mq,peer_eq\ncopy,\"1,234\",5\n");
+    folder
+        .run("bench copy --baseline peers.csv")
         .fails_with("peers.csv: line 2: a count needs plain digits, not `1,234`");
-    fs::write(folder.path().join("runs.csv"), "my,own\n1,2\n").unwrap();
-    run_in(folder.path(), "bench copy --out .").fails_with("no header");
-    assert_eq!(fs::read_to_string(folder.path().join("runs.csv")).unwrap(), "my,own\n1,2\n");
-    run_in(folder.path(), "bench --family size=3").fails_with("states=N");
+    folder.write("runs.csv", "my,own\n1,2\n");
+    folder.run("bench copy --out .").fails_with("no header");
+    assert_eq!(folder.read("runs.csv"), "my,own\n1,2\n");
+    folder.run("bench --family size=3").fails_with("states=N");
 }
 
 #[test]

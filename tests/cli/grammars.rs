@@ -1,32 +1,20 @@
 //! Grammars, drawings and samples through the commands.
 
-use std::fs;
-use std::path::Path;
-
-use crate::support::{Ran, arboracle, run};
-
-fn in_folder(folder: &Path, arguments: &str) -> Ran {
-    run(arboracle(arguments).current_dir(folder))
-}
+use crate::support::{Folder, arboracle, run};
 
 #[test]
 fn a_learned_grammar_has_the_trees_of_its_target() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::with(&[]);
     for (target, out, options) in
         [("english", "a.tag", ""), ("json", "b.y", ""), ("json", "c.y", "--labelled")]
     {
-        in_folder(folder.path(), &format!("learn {target} --out {out} {options}")).text(0);
-        assert_eq!(
-            in_folder(folder.path(), &format!("equiv {target} {out} {options}")).text(0),
-            "equivalent\n"
-        );
+        folder.run(&format!("learn {target} --out {out} {options}")).text(0);
+        assert_eq!(folder.run(&format!("equiv {target} {out} {options}")).text(0), "equivalent\n");
     }
-    let text = |name| fs::read_to_string(folder.path().join(name)).unwrap();
-    assert!(text("a.tag").contains("\n(S NP! (VP (V loves) NP!))\n"));
-    assert!(text("c.y").contains("\nmember\n    : STRING ':' value\n"));
-    in_folder(folder.path(), "learn english --out d.y").fails_with("use .tag");
-    in_folder(folder.path(), "convert tomita-2 e.jff")
-        .fails_with("must end in .fta, .timbuk, .dot, .json, .y or .tag");
+    assert!(folder.read("a.tag").contains("\n(S NP! (VP (V loves) NP!))\n"));
+    assert!(folder.read("c.y").contains("\nmember\n    : STRING ':' value\n"));
+    folder.run("learn english --out d.y").fails_with("use .tag");
+    folder.run("convert tomita-2 e.jff").fails_with("must end in .fta, .timbuk, .dot, .json, .y or .tag");
 }
 
 #[test]
@@ -59,13 +47,13 @@ fn convert_keeps_names_completes_and_draws() {
 
 #[test]
 fn options_and_warnings_reach_the_readers() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::with(&[]);
     let drawing = "digraph { i [shape=point]; p [shape=doublecircle]; i -> p; p -> p [label=\"x,y\"] }";
-    fs::write(folder.path().join("a.dot"), drawing).unwrap();
-    assert_eq!(in_folder(folder.path(), "inspect a.dot --json").json(0)["symbols"], 2);
-    assert_eq!(in_folder(folder.path(), "learn a.dot --json --whole-labels").json(0)["transitions"], 1);
-    fs::write(folder.path().join("b.tag"), "start: S\n(S x)\n(S NQ!)").unwrap();
-    let ran = in_folder(folder.path(), "learn b.tag");
+    folder.write("a.dot", drawing);
+    assert_eq!(folder.run("inspect a.dot --json").json(0)["symbols"], 2);
+    assert_eq!(folder.run("learn a.dot --json --whole-labels").json(0)["transitions"], 1);
+    folder.write("b.tag", "start: S\n(S x)\n(S NQ!)");
+    let ran = folder.run("learn b.tag");
     assert!(
         ran.code == Some(0) && ran.stderr.contains("warning: b.tag:3:4: `NQ!` derives nothing"),
         "{ran:?}"
@@ -74,19 +62,19 @@ fn options_and_warnings_reach_the_readers() {
 
 #[test]
 fn every_command_takes_a_file_before_a_bundled_target() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("copy"), "x -> F").unwrap();
+    let folder = Folder::with(&[]);
+    folder.write("copy", "x -> F");
     for command in ["inspect", "learn"] {
-        assert_eq!(in_folder(folder.path(), &format!("{command} copy --json")).json(0)["states"], 1);
+        assert_eq!(folder.run(&format!("{command} copy --json")).json(0)["states"], 1);
     }
 }
 
 #[test]
 fn a_sample_that_cannot_teach_is_refused() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::with(&[]);
     let learn = |rows: &str, options: &str| {
-        fs::write(folder.path().join("rows"), rows).unwrap();
-        in_folder(folder.path(), &format!("learn --sample rows --json {options}"))
+        folder.write("rows", rows);
+        folder.run(&format!("learn --sample rows --json {options}"))
     };
     learn("+ x\n+ xx", "")
         .fails_with("only members, so nothing tells them from the rest: add non-members, or give a program");

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::bench::{column, columns};
 use crate::host::Served;
-use crate::support::{Folder, Ran, arboracle, lines_of_pipe, run};
+use crate::support::{Folder, Ran, arboracle, lines_of_pipe, run, send_signal};
 
 /// A line of shell that learns in the run that `bench` has started.
 const LEARN: &str = r#""$BINARY" learn "$ARBORACLE_TARGET" --run "$ARBORACLE_RUN" --json"#;
@@ -84,7 +84,7 @@ fn no_process_outlives_its_run() {
         let bench = with_scripts(command, &[("mine", &format!("{grandchild}; {then}"))]).spawn().unwrap();
         assert_eq!(said.recv_timeout(Duration::from_secs(60)).unwrap(), "started");
         if let Some(signal) = signal {
-            run(Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", bench.id()))).text(0);
+            send_signal(signal, &bench);
         }
         let ran = Ran::from(bench.wait_with_output().unwrap());
         assert_eq!(said.recv().ok(), None, "{options} {signal:?}");

@@ -2,12 +2,11 @@
 #![cfg(unix)]
 
 use std::collections::BTreeSet;
-use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Ran, lines_of_pipe, run};
+use crate::support::{Folder, Ran, lines_of_pipe, run, send_signal};
 
 /// The words that hold `ab`.
 const HAS_AB: &str = "accepting: Y\nε -> N\nN,a -> A; N,b -> N; A,a -> A; A,b -> Y; Y,a -> Y; Y,b -> Y";
@@ -182,7 +181,7 @@ fn no_process_outlives_learn() {
         let learn = folder.command(&format!("{WORDS} {options} -- sh judge.sh")).spawn().unwrap();
         assert_eq!(said.recv_timeout(Duration::from_secs(60)).unwrap(), "started");
         if let Some(signal) = signal {
-            run(Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", learn.id()))).text(0);
+            send_signal(signal, &learn);
         }
         let ran = Ran::from(learn.wait_with_output().unwrap());
         assert_eq!((ran.code, said.recv().ok()), (code, None), "{options} {signal:?}: {ran:#?}");

@@ -104,7 +104,7 @@ fn ctrl_c_keeps_the_hypothesis_and_leaves_the_run_to_resume() {
         let folder = tempfile::tempdir().unwrap();
         let child = learn(&teacher, arguments).arg("--out=best.fta").current_dir(&folder).spawn().unwrap();
         teacher.wait_until_stalled();
-        run(Command::new("sh").arg("-c").arg(format!("kill -INT {}", child.id()))).text(0);
+        crate::support::send_signal("INT", &child);
 
         let ran = Ran::from(child.wait_with_output().unwrap());
         let key = ran.stderr.split_once("--run ").unwrap().1.trim_end().trim_end_matches('.').to_owned();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc;
 
 use serde_json::Value;
@@ -70,6 +70,12 @@ impl Ran {
     pub fn fails_with(self, cause: &str) {
         assert!(self.code == Some(2) && self.stderr.contains(cause), "expected {cause:?} in {self:#?}");
     }
+}
+
+/// Sends a signal such as `INT` to a command that is running.
+#[cfg(unix)]
+pub fn send_signal(signal: &str, child: &Child) {
+    run(Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", child.id()))).text(0);
 }
 
 /// Makes a named pipe, and passes on its lines until the last process that writes to it has ended.
