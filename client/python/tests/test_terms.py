@@ -99,6 +99,14 @@ def test_terms_may_be_spelled_in_every_documented_way(teacher: Teacher) -> None:
     assert trees.parse(deep).term() == deep
 
 
+def test_nothing_in_a_comment_is_read_as_a_name(teacher: Teacher) -> None:
+    run = teacher.start_trees("copy")
+    assert repr(run.parse("# a\nb")) == "b"
+    for term in ["# b", "#" * 200]:
+        with pytest.raises(ValueError, match="not well formed"):
+            run.parse(term)
+
+
 def test_children_of_dimension_3_are_in_level_order(server: Server, teacher: Teacher, tmp_path: Path) -> None:
     (tmp_path / "levels.fta").write_text("r(3: Q(Q(Q),Q)) -> F; a -> Q; b -> Q; c -> Q; d -> Q")
     server.run("target", "add", str(tmp_path / "levels.fta"))

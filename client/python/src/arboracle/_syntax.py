@@ -19,7 +19,8 @@ EMPTY = "ε"
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 BRACKETED = r'\[[^][\x00-\x1f\x7f-\x9f"]*\]'
 _BARE = re.compile(rf'{BRACKETED}|(?:(?!->)[^][(),;:^"→\s\x00-\x1f\x7f-\x9f])+')
-_ATOM = re.compile(rf"(?:\s|#.*)*(?!#)({QUOTED}|{_BARE.pattern})((?:\^[0-9]+)*)")
+# A comment must take its line's end. Otherwise a name would be sought inside it, in exponential time.
+_ATOM = re.compile(rf"(?:\s|#.*\n)*(?!#)({QUOTED}|{_BARE.pattern})((?:\^[0-9]+)*)")
 _PUNCTUATION = re.compile(r"\[|\s*(?:#.*\n\s*)*(\(\s*\)|\((?:\s*([0-9]+)\s*:)?|[]),]|(?:#.*)?\Z)")
 
 
