@@ -5,27 +5,25 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::task::{Context, Poll};
 
-use arboracle_automata::{Alphabet, Batch};
+use arboracle_automata::{Alphabet, Batch, Column, Forest, Query};
 use arboracle_proto::v1::Limits;
-use futures::future::BoxFuture;
 use futures::{StreamExt, TryStreamExt, stream};
 use tokio::sync::{Semaphore, oneshot};
-use tower::{Service, ServiceExt};
+use tower::ServiceExt;
+use tower::util::BoxCloneSyncService;
 
 use super::limits::{Load, split};
-use super::selection::concatenate;
 use crate::OracleError;
 
 type Answers = Result<Vec<bool>, OracleError>;
 
-/// Merges concurrent callers, splits large batches and bounds the requests in flight.
-#[derive(Clone)]
-pub struct Batcher<S>(Arc<Shared<S>>);
+/// Sends one batch as one request.
+pub type Requests = BoxCloneSyncService<Arc<Batch>, Vec<bool>, OracleError>;
 
-struct Shared<S> {
-    inner: S,
+/// Merges concurrent callers, splits large batches and bounds the requests in flight.
+pub struct Batcher {
+    requests: Requests,
     alphabet: Arc<Alphabet>,
     limits: Limits,
     slots: Semaphore,
@@ -40,58 +38,43 @@ struct Waiting {
     reply: oneshot::Sender<Answers>,
 }
 
-impl<S> Batcher<S> {
-    pub fn new(inner: S, alphabet: Arc<Alphabet>, limits: Limits, in_flight: usize, budgeted: bool) -> Self {
+impl Batcher {
+    pub fn new(
+        requests: Requests,
+        alphabet: Arc<Alphabet>,
+        limits: Limits,
+        in_flight: usize,
+        budgeted: bool,
+    ) -> Arc<Self> {
         // Near the end of a budget, timing would decide which of several parts in flight is still paid for.
         let parts_in_flight = if budgeted { 1 } else { in_flight };
         let slots = Semaphore::new(in_flight);
-        Self(Arc::new(Shared { inner, alphabet, limits, slots, parts_in_flight, queue: Mutex::default() }))
-    }
-}
-
-impl<S> Service<Arc<Batch>> for Batcher<S>
-where
-    S: Service<Arc<Batch>, Response = Vec<bool>, Error = OracleError, Future: Send>,
-    S: Clone + Send + Sync + 'static,
-{
-    type Response = Vec<bool>;
-    type Error = OracleError;
-    type Future = BoxFuture<'static, Answers>;
-
-    /// Always ready: callers must get in to be merged.
-    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), OracleError>> {
-        Poll::Ready(Ok(()))
+        Arc::new(Self { requests, alphabet, limits, slots, parts_in_flight, queue: Mutex::default() })
     }
 
-    fn call(&mut self, batch: Arc<Batch>) -> Self::Future {
-        let shared = self.0.clone();
-        Box::pin(async move {
-            let load = Load::of(&batch, &shared.alphabet);
-            if !load.fits(&shared.limits) {
-                Box::pin(shared.send_in_parts(&batch)).await
-            } else if let Ok(_slot) = shared.slots.try_acquire() {
-                shared.inner.clone().oneshot(batch).await
-            } else {
-                Box::pin(shared.send_with_others(batch, load)).await
-            }
-        })
+    /// Whether each tree is in the language, in order.
+    pub async fn answer(self: &Arc<Self>, forest: &Forest, queries: &[Query]) -> Answers {
+        let batch = Arc::new(Batch::pack(forest, queries));
+        let load = Load::of(&batch, &self.alphabet);
+        if !load.fits(&self.limits) {
+            drop(batch);
+            Box::pin(self.send_in_parts(forest, queries, load)).await
+        } else if let Ok(_slot) = self.slots.try_acquire() {
+            self.requests.clone().oneshot(batch).await
+        } else {
+            Box::pin(self.clone().send_with_others(batch, load)).await
+        }
     }
-}
 
-impl<S> Shared<S>
-where
-    S: Service<Arc<Batch>, Response = Vec<bool>, Error = OracleError, Future: Send>,
-    S: Clone + Send + Sync + 'static,
-{
     async fn send_alone(&self, batch: Arc<Batch>) -> Answers {
         let _slot = self.slots.acquire().await;
-        self.inner.clone().oneshot(batch).await
+        self.requests.clone().oneshot(batch).await
     }
 
     /// Parts are never merged, so a repeated run repeats its requests and gets them for free.
-    fn send_in_parts<'a>(&'a self, batch: &'a Batch) -> impl Future<Output = Answers> + Send + 'a {
-        let parts = stream::iter(split(batch, &self.alphabet, &self.limits));
-        parts.map(|part| self.send_alone(Arc::new(part))).buffered(self.parts_in_flight).try_concat()
+    async fn send_in_parts(&self, forest: &Forest, queries: &[Query], load: Load) -> Answers {
+        let parts = stream::iter(split(forest, queries, load, &self.alphabet, &self.limits));
+        parts.map(|part| self.send_alone(Arc::new(part))).buffered(self.parts_in_flight).try_concat().await
     }
 
     async fn send_with_others(self: Arc<Self>, batch: Arc<Batch>, load: Load) -> Answers {
@@ -125,7 +108,7 @@ where
             return;
         }
         let merged = concatenate(group.iter().map(|caller| &*caller.batch), &self.alphabet);
-        let answers = self.inner.clone().oneshot(Arc::new(merged)).await;
+        let answers = self.requests.clone().oneshot(Arc::new(merged)).await;
         // The refusal was free, and the budget may still cover some of the callers.
         if matches!(answers, Err(OracleError::OutOfBudget)) {
             return;
@@ -141,4 +124,24 @@ where
     fn queue(&self) -> MutexGuard<'_, VecDeque<Waiting>> {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// The batch that asks the queries of all these, in order.
+fn concatenate<'a>(batches: impl Iterator<Item = &'a Batch>, alphabet: &Alphabet) -> Batch {
+    let mut all = Batch::default();
+    for batch in batches {
+        let offset = all.symbols.len() as u32;
+        let moved = |node: &u32| node + offset;
+        all.symbols.extend(&batch.symbols);
+        all.children.extend(batch.children.iter().map(moved));
+        for column in &batch.columns {
+            let mut frames = Vec::with_capacity(column.frames.len());
+            for (symbol, hole, siblings) in column.frames(alphabet) {
+                frames.extend([symbol.0, hole as u32]);
+                frames.extend(siblings.iter().map(moved));
+            }
+            all.columns.push(Column { frames, trees: column.trees.iter().map(moved).collect() });
+        }
+    }
+    all
 }

@@ -1,11 +1,9 @@
-//! What fits in one membership request, and how a larger batch is split.
+//! What fits in one membership request, and how more queries are split.
 
-use std::ops::{Add, Range};
+use std::ops::Add;
 
-use arboracle_automata::{Alphabet, Batch};
+use arboracle_automata::{Alphabet, Batch, Forest, Query};
 use arboracle_proto::v1::Limits;
-
-use super::selection::Selector;
 
 /// Upper bounds on the tags and lengths around a request's lists and around each column's.
 const REQUEST_OVERHEAD: u64 = 128;
@@ -61,31 +59,30 @@ impl Add for Load {
     }
 }
 
-/// Splits a batch into parts that fit, in order. The split depends on the batch and the limits alone.
+/// Packs queries of this load into parts that fit, in order. The split depends on the queries and the limits alone.
 ///
-/// A single question that is too large comes out as it is, for the teacher to refuse.
+/// A single query that is too large comes out as it is, for the teacher to refuse.
 pub fn split<'a>(
-    batch: &'a Batch,
+    forest: &'a Forest,
+    queries: &'a [Query],
+    load: Load,
     alphabet: &'a Alphabet,
     limits: &'a Limits,
 ) -> impl Iterator<Item = Batch> + 'a {
-    let mut selector = Selector::new(batch, alphabet);
-    let mut ranges: Vec<_> =
-        shares(0..batch.len(), Load::of(batch, alphabet).requests(limits)).rev().collect();
+    let mut waiting: Vec<_> = shares(queries, load.requests(limits)).rev().collect();
     std::iter::from_fn(move || {
         loop {
-            let range = ranges.pop()?;
-            let part = selector.select(range.clone());
+            let share = waiting.pop()?;
+            let part = Batch::pack(forest, share);
             match Load::of(&part, alphabet).requests(limits) {
-                requests if requests > 1 && range.len() > 1 => ranges.extend(shares(range, requests).rev()),
+                requests if requests > 1 && share.len() > 1 => waiting.extend(shares(share, requests).rev()),
                 _ => return Some(part),
             }
         }
     })
 }
 
-/// A range in at most so many nearly equal shares.
-fn shares(range: Range<usize>, shares: u64) -> impl DoubleEndedIterator<Item = Range<usize>> {
-    let length = (range.len() as u64).div_ceil(shares.max(1)).max(1) as usize;
-    range.clone().step_by(length).map(move |start| start..range.end.min(start + length))
+/// The queries in at most so many nearly equal shares.
+fn shares(queries: &[Query], shares: u64) -> impl DoubleEndedIterator<Item = &[Query]> {
+    queries.chunks((queries.len() as u64).div_ceil(shares.max(1)).max(1) as usize)
 }

@@ -9,7 +9,6 @@ mod limits;
 mod queries;
 mod retry;
 mod run;
-mod selection;
 mod session;
 mod tally;
 mod teacher;

@@ -6,17 +6,13 @@ use arboracle_automata::{Alphabet, Batch, Changes, Counterexample, Dfta, Forest,
 use arboracle_proto::v1::verdict::Result as Verdict;
 use arboracle_proto::{Reason, WireError, bits, v1};
 use tokio::sync::Mutex;
-use tower::util::BoxCloneSyncService;
-use tower::{ServiceExt, service_fn};
+use tower::service_fn;
 
 use super::Teacher;
-use super::batcher::Batcher;
+use super::batcher::{Batcher, Requests};
 use super::queries::Queries;
 use super::tally::{Sent, Tally};
 use crate::{Oracle, OracleError, SampleKind};
-
-/// The layers that a batch of membership queries passes: the batcher, then [`Queries`].
-pub type Membership = BoxCloneSyncService<Arc<Batch>, Vec<bool>, OracleError>;
 
 pub struct Run {
     teacher: Teacher,
@@ -25,7 +21,7 @@ pub struct Run {
     pub target: v1::Target,
     pub tally: Arc<Tally>,
     alphabet: Arc<Alphabet>,
-    membership: Membership,
+    batcher: Arc<Batcher>,
     last_hypothesis: Mutex<Option<Base>>,
 }
 
@@ -73,10 +69,14 @@ impl Run {
                 }
             }
         };
-        let batcher =
-            Batcher::new(service_fn(send), alphabet.clone(), limits, in_flight, target.budget.is_some());
-        let (membership, last_hypothesis) = (Membership::new(batcher), Mutex::default());
-        Ok(Self { teacher, queries, id, target, tally, alphabet, membership, last_hypothesis })
+        let batcher = Batcher::new(
+            Requests::new(service_fn(send)),
+            alphabet.clone(),
+            limits,
+            in_flight,
+            target.budget.is_some(),
+        );
+        Ok(Self { teacher, queries, id, target, tally, alphabet, batcher, last_hypothesis: Mutex::default() })
     }
 
     pub async fn refresh(&self) -> Result<v1::Run, OracleError> {
@@ -150,7 +150,7 @@ impl Oracle for Run {
     }
 
     async fn member(&self, forest: &Forest, queries: &[Query]) -> Result<Vec<bool>, OracleError> {
-        self.membership.clone().oneshot(Arc::new(Batch::pack(forest, queries))).await
+        self.batcher.answer(forest, queries).await
     }
 
     async fn equivalent(&self, hypothesis: &Dfta) -> Result<Option<Counterexample>, OracleError> {

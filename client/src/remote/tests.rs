@@ -15,9 +15,8 @@ use tonic::Status;
 use tower::ServiceExt;
 use tower::retry::Retry;
 
-use super::batcher::Batcher;
+use super::batcher::{Batcher, Requests};
 use super::retry::{Backoff, give_up};
-use super::run::Membership;
 use super::{Connection, ConnectionError};
 use crate::OracleError;
 
@@ -35,7 +34,7 @@ fn alphabet() -> Arc<Alphabet> {
     Alphabet::terms([("a", 0), ("g", 1), ("f", 2)]).into()
 }
 
-fn random_batch(seed: u64, questions: usize) -> Arc<Batch> {
+fn random_queries(seed: u64, questions: usize) -> (Forest, Vec<Query>) {
     let (mut random, mut forest) = (ChaCha8Rng::seed_from_u64(seed), Forest::new());
     let (mut context, leaf) = (Context::HOLE, forest.add(Symbol(0), &[]));
     forest.add(Symbol(1), &[leaf]);
@@ -49,7 +48,7 @@ fn random_batch(seed: u64, questions: usize) -> Arc<Batch> {
         Query { context, tree }
     };
     let queries: Vec<Query> = (0..questions).map(question).collect();
-    Batch::pack(&forest, &queries).into()
+    (forest, queries)
 }
 
 /// The language of trees whose size is a multiple of three.
@@ -69,7 +68,7 @@ struct Wire {
 }
 
 /// A batcher over a teacher that checks the limits and refuses batches of over `budget` trees.
-fn batcher(limits: Limits, in_flight: usize, budget: usize) -> (Membership, Arc<Wire>) {
+fn batcher(limits: Limits, in_flight: usize, budget: usize) -> (Arc<Batcher>, Arc<Wire>) {
     let wire = Arc::new(Wire::default());
     let seen = wire.clone();
     let teacher = tower::service_fn(move |batch: Arc<Batch>| {
@@ -89,12 +88,12 @@ fn batcher(limits: Limits, in_flight: usize, budget: usize) -> (Membership, Arc<
             if batch.len() > budget { Err(OracleError::OutOfBudget) } else { Ok(answers(&batch)) }
         }
     });
-    (Membership::new(Batcher::new(teacher, alphabet(), limits, in_flight, false)), wire)
+    (Batcher::new(Requests::new(teacher), alphabet(), limits, in_flight, false), wire)
 }
 
 #[tokio::test]
 async fn a_large_batch_is_split_the_same_way_however_many_parts_are_in_flight() {
-    let batch = random_batch(1, 2000);
+    let (forest, queries) = random_queries(1, 2000);
     for limits in [
         Limits { batch_trees: 70, ..ROOMY },
         Limits { batch_work: 200, ..ROOMY },
@@ -103,7 +102,10 @@ async fn a_large_batch_is_split_the_same_way_however_many_parts_are_in_flight() 
         let mut splits = Vec::new();
         for in_flight in [1, 16] {
             let (batcher, wire) = batcher(limits, in_flight, usize::MAX);
-            assert_eq!(batcher.oneshot(batch.clone()).await.unwrap(), answers(&batch));
+            assert_eq!(
+                batcher.answer(&forest, &queries).await.unwrap(),
+                answers(&Batch::pack(&forest, &queries))
+            );
             assert_eq!(wire.most_in_flight.load(SeqCst), in_flight);
             splits.push(wire.requests.lock().unwrap().clone());
         }
@@ -114,11 +116,14 @@ async fn a_large_batch_is_split_the_same_way_however_many_parts_are_in_flight() 
 #[tokio::test]
 async fn callers_that_wait_leave_together() {
     let (batcher, wire) = batcher(Limits { batch_trees: 100, ..ROOMY }, 2, usize::MAX);
-    let batches: Vec<_> = (0..62).map(|seed| random_batch(seed, 5)).collect();
-    let replies =
-        join_all(batches.iter().map(|batch| tokio::spawn(batcher.clone().oneshot(batch.clone())))).await;
-    for (batch, reply) in batches.iter().zip(replies) {
-        assert_eq!(reply.unwrap().unwrap(), answers(batch));
+    let callers: Vec<_> = (0..62).map(|seed| random_queries(seed, 5)).collect();
+    let ask = |(forest, queries): (Forest, Vec<Query>)| {
+        let batcher = batcher.clone();
+        tokio::spawn(async move { batcher.answer(&forest, &queries).await })
+    };
+    let replies = join_all(callers.iter().cloned().map(ask)).await;
+    for ((forest, queries), reply) in callers.iter().zip(replies) {
+        assert_eq!(reply.unwrap().unwrap(), answers(&Batch::pack(forest, queries)));
     }
     let sizes: Vec<usize> = wire.requests.lock().unwrap().iter().map(|batch| batch.len()).collect();
     assert_eq!((sizes.iter().sum::<usize>(), sizes.iter().max()), (310, Some(&100)));
@@ -128,7 +133,8 @@ async fn callers_that_wait_leave_together() {
 #[tokio::test]
 async fn a_caller_within_the_budget_is_not_refused_for_its_neighbours() {
     let (batcher, _) = batcher(ROOMY, 1, 10);
-    let replies = join_all([1, 8, 11, 8].map(|size| batcher.clone().oneshot(random_batch(0, size)))).await;
+    let (forest, queries) = random_queries(0, 11);
+    let replies = join_all([1, 8, 11, 8].map(|size| batcher.answer(&forest, &queries[..size]))).await;
     assert_eq!(replies.iter().map(Result::is_ok).collect::<Vec<_>>(), [true, true, false, true]);
 }
 
