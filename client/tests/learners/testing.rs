@@ -109,3 +109,22 @@ fn an_example_with_the_wrong_label_is_named() {
     assert_eq!(failure.to_string(), "example 2, `a`, is labelled as a member, but the oracle rejects it");
     assert_eq!((failure.report.outcome, failure.report.counts.mq), (Outcome::Failed, 2));
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_higher_limit_lets_a_cache_and_a_program_go_on() {
+    use arboracle_automata::texts::Templates;
+    use arboracle_client::{Counted, Program, ProgramOptions};
+
+    async fn check(oracle: impl Counted) {
+        let mut forest = Forest::new();
+        let queries = [forest.word([]).into(), forest.word([Symbol(1)]).into()];
+        oracle.limit(1);
+        assert!(matches!(oracle.member(&forest, &queries).await, Err(OracleError::OutOfBudget)));
+        oracle.limit(2);
+        assert_eq!(oracle.member(&forest, &queries).await.unwrap(), [true, true]);
+    }
+    check(Cached::new(Function(Alphabet::words(["a"]).into(), |_: &Forest, _| true))).await;
+    let letters = Templates::letters(&["a"], "").unwrap();
+    check(Program::start(letters, ProgramOptions::new("true", [""; 0])).await.unwrap()).await;
+}

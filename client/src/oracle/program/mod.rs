@@ -181,7 +181,7 @@ impl Counted for Program {
     }
 
     fn limit(&self, budget: u64) {
-        self.budget.fetch_min(budget, Ordering::Relaxed);
+        self.budget.store(budget, Ordering::Relaxed);
     }
 
     fn check_sources(&self, wanted: Sources) -> Result<(), OracleError> {
