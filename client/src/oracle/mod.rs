@@ -12,6 +12,7 @@ use arboracle_automata::{Alphabet, Counterexample, Dfta, Forest, Query, Sample};
 use arboracle_proto::v1::{Counts, Source, Target};
 
 pub use self::cache::Cached;
+pub(crate) use self::cache::tree_name;
 pub use self::error::OracleError;
 pub use self::program::{Fault, Program, ProgramError, ProgramOptions};
 pub use self::testing::{TestProgress, Testing, Tests};
@@ -85,7 +86,7 @@ pub trait Counted: Oracle {
     fn cache_hits(&self) -> u64;
 
     /// From now on, refuses a batch that would take the membership queries past `budget`, as
-    /// [`OracleError::OutOfBudget`].
+    /// [`OracleError::OutOfBudget`]. It replaces an earlier limit, so a run can go on with a higher one.
     fn limit(&self, budget: u64);
 
     /// Refuses sources that the oracle is known to lack, before anything is spent on the others.

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use arboracle_automata::{Alphabet, Dfta, Forest, Query};
+use arboracle_automata::{Alphabet, Dfta, Forest, Query, Sample};
 
 use super::history::History;
 use super::{Algorithm, Failure, LearnerFactory, Outcome, Report};
+use crate::oracle::tree_name;
 use crate::{
     Cached, Counted, Genmulti, LearnError, Learner, Oracle, OracleError, Progress, Session, Settings,
     Sources, Testing,
@@ -140,7 +141,7 @@ impl<O: Counted, W: FnMut(&Dfta)> Rounds<'_, O, W> {
             let ending = self.drive(algorithm.start(self.oracle, settings)?).await;
             // The likely cause of a contradiction is a wrong example, and asking them all names it.
             if let (Err(LearnError::Contradiction(_)), Some(examples)) = (&ending, examples) {
-                Testing::new(self.oracle, Default::default()).check(&examples).await?;
+                check_examples(self.oracle, &examples).await?;
             }
             return ending;
         };
@@ -148,7 +149,7 @@ impl<O: Counted, W: FnMut(&Dfta)> Rounds<'_, O, W> {
         self.oracle.check_sources(settings.sources)?;
         let testing = Testing::new(self.oracle, tests);
         match (&settings.sample, settings.sample_kind()) {
-            (Some(examples), _) => testing.check(examples).await?,
+            (Some(examples), _) => check_examples(&testing, examples).await?,
             (None, Some(kind)) => settings.sample = Some(testing.sample(kind).await?),
             (None, None) => {}
         }
@@ -175,6 +176,23 @@ impl<O: Counted, W: FnMut(&Dfta)> Rounds<'_, O, W> {
             // A learner may go through many rounds without a query, and must still be stoppable.
             tokio::task::coop::consume_budget().await;
         }
+    }
+}
+
+/// Asks the user's examples, and gives an error if the oracle denies one's label.
+async fn check_examples(
+    oracle: &impl Oracle,
+    Sample { forest, examples }: &Sample,
+) -> Result<(), OracleError> {
+    let queries: Vec<Query> = examples.iter().map(|&(tree, _)| tree.into()).collect();
+    let answers = oracle.member(forest, &queries).await?;
+    match examples.iter().zip(answers).position(|(&(_, label), answer)| label != answer) {
+        Some(position) => {
+            let (tree, member) = examples[position];
+            let tree = tree_name(oracle.alphabet(), forest, tree);
+            Err(OracleError::WrongExample { number: position + 1, tree, member })
+        }
+        None => Ok(()),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use arboracle_automata::{Alphabet, Counterexample, Dfta, Forest, Sample, Tree, format};
+use arboracle_automata::{Alphabet, Dfta, Forest, Sample, Tree, format};
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use tokio::sync::watch;
@@ -113,20 +113,22 @@ impl Memory {
         PendingQueries { memory: self, trees, positions, outage: None }
     }
 
-    /// Keeps a counterexample's label, after checking it against the hypothesis and what is known.
-    pub fn learn_counterexample(
+    /// Keeps the labels of counterexamples, after checking them against the hypothesis and what is known.
+    pub fn learn_counterexamples(
         &self,
         hypothesis: &Dfta,
-        example: &Counterexample,
+        forest: &Forest,
+        examples: &[(Tree, bool)],
     ) -> Result<(), OracleError> {
-        let Counterexample { forest, tree, member } = example;
-        if hypothesis.accepts(forest, *tree) == *member {
-            let tree = name(hypothesis.alphabet(), forest, *tree);
+        if let Some(&(tree, _)) =
+            examples.iter().find(|&&(tree, member)| hypothesis.accepts(forest, tree) == member)
+        {
+            let tree = tree_name(hypothesis.alphabet(), forest, tree);
             return Err(OracleError::Inconsistent(format!(
                 "the hypothesis gets its counterexample {tree} right"
             )));
         }
-        self.learn(hypothesis.alphabet(), forest, &[(*tree, *member)])
+        self.learn(hypothesis.alphabet(), forest, examples)
     }
 
     /// Keeps a sample's labels, after checking them against what is known.
@@ -143,7 +145,7 @@ impl Memory {
         let prints = fingerprint::of_forest(forest);
         let mut slots = self.slots();
         match examples.iter().find(|&&(tree, member)| !slots.record(prints[tree.index()], member)) {
-            Some(&(tree, member)) => Err(contradiction(&name(alphabet, forest, tree), member)),
+            Some(&(tree, member)) => Err(contradiction(&tree_name(alphabet, forest, tree), member)),
             None => Ok(()),
         }
     }
@@ -154,7 +156,7 @@ impl Memory {
 }
 
 /// A tree as a message shows it.
-pub fn name(alphabet: &Alphabet, forest: &Forest, tree: Tree) -> String {
+pub fn tree_name(alphabet: &Alphabet, forest: &Forest, tree: Tree) -> String {
     const MAX_NODES: u64 = 200;
     let term = (forest.size(tree) <= MAX_NODES).then(|| format::write_term(alphabet, forest, tree).ok());
     term.flatten().map_or_else(|| format!("a tree of over {MAX_NODES} nodes"), |term| format!("`{term}`"))

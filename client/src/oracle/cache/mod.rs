@@ -12,7 +12,7 @@ use arboracle_automata::{Alphabet, Batch, Counterexample, Dfta, Forest, Query, S
 use arboracle_proto::v1::Counts;
 
 use self::memory::Memory;
-pub(super) use self::memory::name;
+pub(crate) use self::memory::tree_name;
 use crate::{Counted, Oracle, OracleError, SampleKind};
 
 /// An oracle that passes each distinct tree on to another oracle at most once, and counts what it passes on.
@@ -106,10 +106,17 @@ impl<O: Oracle> Oracle for Cached<O> {
     async fn equivalent(&self, hypothesis: &Dfta) -> Result<Option<Counterexample>, OracleError> {
         let verdict = self.inner.equivalent(hypothesis).await?;
         self.charge(self.eq_cost()).eq += 1;
-        if let Some(counterexample) = &verdict {
-            self.memory.learn_counterexample(hypothesis, counterexample)?;
+        if let Some(Counterexample { forest, tree, member }) = &verdict {
+            self.memory.learn_counterexamples(hypothesis, forest, &[(*tree, *member)])?;
         }
         Ok(verdict)
+    }
+
+    async fn counterexamples(&self, hypothesis: &Dfta) -> Result<Sample, OracleError> {
+        let found = self.inner.counterexamples(hypothesis).await?;
+        self.charge(self.eq_cost()).eq += 1;
+        self.memory.learn_counterexamples(hypothesis, &found.forest, &found.examples)?;
+        Ok(found)
     }
 
     async fn sample(&self, kind: SampleKind) -> Result<Sample, OracleError> {

@@ -156,3 +156,35 @@ async fn a_counterexample_that_the_hypothesis_gets_right_is_an_error() {
     let (cache, nothing, ..) = calling_ab(false);
     assert!(matches!(cache.equivalent(&nothing).await, Err(OracleError::Inconsistent(_))));
 }
+
+/// Gives all of its sample as counterexamples to any hypothesis.
+struct Generous(Arc<Alphabet>, Sample);
+
+impl Oracle for Generous {
+    fn alphabet(&self) -> &Arc<Alphabet> {
+        &self.0
+    }
+
+    async fn member(&self, _: &Forest, _: &[Query]) -> Result<Vec<bool>, OracleError> {
+        Err(OracleError::OutOfBudget)
+    }
+
+    async fn counterexamples(&self, _: &Dfta) -> Result<Sample, OracleError> {
+        Ok(self.1.clone())
+    }
+}
+
+#[tokio::test]
+async fn several_counterexamples_pass_for_the_price_of_one_and_each_is_checked() {
+    let (forest, queries) = words([&[A], &[B]]);
+    let labelling = |second| {
+        let examples = vec![(queries[0].tree, true), (queries[1].tree, second)];
+        Cached::new(Generous(Alphabet::words(["a", "b"]).into(), Sample { forest: forest.clone(), examples }))
+    };
+    let cache = labelling(true);
+    let nothing = Dfta::new(cache.alphabet().clone());
+    assert_eq!(cache.counterexamples(&nothing).await.unwrap().examples.len(), 2);
+    assert_eq!(cache.member(&forest, &queries).await.unwrap(), [true, true]);
+    assert_eq!((cache.counts().eq, cache.counts().cost), (1, 1));
+    assert!(matches!(labelling(false).counterexamples(&nothing).await, Err(OracleError::Inconsistent(_))));
+}

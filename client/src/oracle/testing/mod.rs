@@ -123,20 +123,6 @@ impl<'o, O: Counted> Testing<'o, O> {
         Self { inner, tests, subject, price: LEAST_PRICE.into() }
     }
 
-    /// Asks examples, and gives an error if the oracle denies one's label.
-    pub async fn check(&self, sample: &Sample) -> Result<(), OracleError> {
-        let queries: Vec<Query> = sample.examples.iter().map(|&(tree, _)| tree.into()).collect();
-        let answers = self.inner.member(&sample.forest, &queries).await?;
-        match sample.examples.iter().zip(answers).position(|(&(_, label), answer)| label != answer) {
-            Some(number) => {
-                let (tree, member) = sample.examples[number];
-                let tree = super::cache::name(self.alphabet(), &sample.forest, tree);
-                Err(OracleError::WrongExample { number: number + 1, tree, member })
-            }
-            None => Ok(()),
-        }
-    }
-
     /// Tests until some tests fail or the streak is complete, and gives the failed ones.
     async fn test(&self, subject: &mut Subject) -> Result<Vec<(Tree, bool)>, OracleError> {
         let (Subject { forest, hypothesis, atlas, tester }, progress) = (subject, &self.tests.progress);
