@@ -35,6 +35,8 @@ pub(crate) struct Snapshot {
     by_name: BTreeMap<Arc<str>, Arc<Target>>,
 }
 
+type LazyLanguage = Arc<OnceCell<Arc<Language>>>;
+
 /// A hosted target.
 pub(crate) struct Target {
     pub id: i64,
@@ -48,7 +50,7 @@ pub(crate) struct Target {
     /// By team.
     pub extensions: HashMap<i64, Extension>,
     /// Loaded on first use. In a family it stays empty, since each run has its own.
-    pub language: Arc<OnceCell<Arc<Language>>>,
+    pub language: LazyLanguage,
 }
 
 impl Catalogue {
@@ -60,18 +62,7 @@ impl Catalogue {
             let (listing, minimal) = offer.list()?;
             let alphabet = minimal.alphabet().clone();
             let language = Arc::new(OnceCell::from(Language::new(minimal)));
-            let (family_name, family, retired, extensions) = Default::default();
-            snapshot.insert(Target {
-                id,
-                listing,
-                alphabet,
-                seed,
-                family_name,
-                family,
-                retired,
-                extensions,
-                language,
-            });
+            snapshot.insert(StoredTarget { id, listing, seed, ..Default::default() }, alphabet, language);
         }
         Ok(Self { current: RwLock::new(Arc::new(snapshot)), ..Self::default() })
     }
@@ -108,32 +99,24 @@ impl Snapshot {
             snapshot.teams.insert(team.id, Arc::new(team));
         }
         for stored in database.targets(old.epoch).await? {
-            let StoredTarget { id, listing, seed, family_name, family, retired, extensions } = stored;
-            let known = old.targets.get(&id);
+            let known = old.targets.get(&stored.id);
             let alphabet = match known {
                 Some(known) => known.alphabet.clone(),
                 None => {
-                    let wire = listing.alphabet.clone().unwrap_or_default();
+                    let wire = stored.listing.alphabet.clone().unwrap_or_default();
                     Arc::new(Alphabet::try_from(wire).map_err(LedgerError::damaged)?)
                 }
             };
-            let language = known.filter(|_| !retired).map(|known| known.language.clone()).unwrap_or_default();
-            snapshot.insert(Target {
-                id,
-                listing,
-                alphabet,
-                seed,
-                family_name,
-                family,
-                retired,
-                extensions,
-                language,
-            });
+            let language = known.filter(|_| !stored.retired).map(|known| known.language.clone());
+            snapshot.insert(stored, alphabet, language.unwrap_or_default());
         }
         Ok(snapshot)
     }
 
-    fn insert(&mut self, target: Target) {
+    fn insert(&mut self, stored: StoredTarget, alphabet: Arc<Alphabet>, language: LazyLanguage) {
+        let StoredTarget { id, listing, seed, family_name, family, retired, extensions } = stored;
+        let target =
+            Target { id, listing, alphabet, seed, family_name, family, retired, extensions, language };
         let target = Arc::new(target);
         let name = &*target.listing.name;
         if !target.retired {

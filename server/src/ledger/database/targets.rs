@@ -14,6 +14,7 @@ use crate::ledger::LedgerError;
 const EVERYONE: i64 = 0;
 
 /// A target without its automaton.
+#[derive(Default)]
 pub(crate) struct StoredTarget {
     pub id: i64,
     /// With the times and the budget that hold for everyone now.
