@@ -42,7 +42,8 @@ fn learns_a_language_whose_only_member_has_more_nodes_than_any_integer() {
         target.set(Symbol(1), &[pair[0], pair[0]], pair[1]);
     }
     for policy in POLICIES {
-        learn_exactly(&target, policy, 1);
+        let asked = learn_exactly(&target, policy, 1).asked;
+        assert!(asked.mq + asked.eq < states.len() as u64, "{asked:?}");
     }
 }
 
@@ -106,12 +107,46 @@ fn states_that_no_context_shares_cost_far_less_than_all_their_pairs() {
 }
 
 #[test]
+fn tests_that_find_nothing_cost_less_than_one_equivalence_query() {
+    let target = two_spines(60);
+    let [cheap, dear] = [1, 100].map(|price| learn_exactly(&target, Policy::Random { seed: 1 }, price).asked);
+    assert!(dear.mq + 100 * dear.eq < cheap.mq + 100 * (cheap.eq + 1), "{cheap:?} {dear:?}");
+}
+
+#[test]
+fn letters_that_lead_alike_cost_less_than_others() {
+    let [narrow, wide] = [4, 24].map(|letters| generated(&Spec::words(60, letters)));
+    let mut classes = Dfta::new(wide.alphabet().clone());
+    narrow.states().for_each(|state| _ = classes.add_state(narrow.is_accepting(state)));
+    classes.set(Alphabet::START, &[], narrow.step(Alphabet::START, &[]));
+    for (state, letter) in narrow.states().flat_map(|state| (0..24).map(move |letter| (state, letter))) {
+        classes.set(Symbol(1 + letter), &[state], narrow.step(Symbol(1 + letter % 4), &[state]));
+    }
+    let [alike, unlike] =
+        [classes, wide].map(|target| learn_exactly(&target, Policy::Random { seed: 1 }, 100).asked);
+    assert!(alike.mq < unlike.mq / 2, "{alike:?} {unlike:?}");
+}
+
+#[test]
+fn a_large_first_member_does_not_fill_red_with_twins() {
+    let spec = Spec { dimension: 2, states: 30, ranks: vec![0, 0, 1, 4], transitions: Some(150) };
+    for seed in 0..6 {
+        let target = generate(&spec, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
+        let asked = learn_exactly(&target, Policy::Random { seed }, 1).asked;
+        assert!(asked.mq + asked.eq < 8 * 150, "{seed}: {asked:?}");
+    }
+}
+
+#[test]
 fn guessed_states_that_are_twins_leave_again() {
     let mut merges = 0;
     for seed in 0..4 {
         let spec =
             Spec { dimension: 2, states: 120, ranks: vec![0, 0, 0, 1, 1, 2, 3], transitions: Some(260) };
-        let target = generate(&spec, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
+        let mut target = generate(&spec, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
+        // Where many states accept, the learner proves its states instead.
+        target.states().for_each(|state| target.set_accepting(state, state.0 % 40 == 39));
+        let target = target.minimise();
         let (seen, mut settings) = (Arc::new(AtomicUsize::new(0)), Settings::default());
         let counter = seen.clone();
         settings.trace =

@@ -20,6 +20,12 @@ pub enum Part {
     Symbol(Symbol),
 }
 
+impl Part {
+    fn at((symbol, children): (Symbol, &[State]), position: usize) -> Self {
+        children.get(position).map_or(Self::Symbol(symbol), |&child| Self::Child(child))
+    }
+}
+
 /// A part of a rule: the child at `position`, or the symbol if `position` is the rank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Use {
@@ -53,7 +59,7 @@ impl Lhs {
     }
 
     pub fn part(&self, position: usize) -> Part {
-        self.children.get(position).map_or(Part::Symbol(self.symbol), |&child| Part::Child(child))
+        Part::at((self.symbol, &self.children), position)
     }
 
     pub fn set(&mut self, position: usize, part: Part) {
@@ -77,8 +83,7 @@ fn mix(position: usize, part: Part) -> u64 {
 
 impl Use {
     pub fn part(self, hypothesis: &Dfta) -> Part {
-        let (symbol, children) = hypothesis.lhs(self.rule);
-        children.get(self.position).map_or(Part::Symbol(symbol), |&child| Part::Child(child))
+        Part::at(hypothesis.lhs(self.rule), self.position)
     }
 }
 
@@ -188,6 +193,31 @@ impl Atlas {
 
     pub fn occupants(&self, surrounding: u64) -> &[RuleId] {
         self.occupants.get(&surrounding).map_or(&[], SmallVec::as_slice)
+    }
+
+    /// A random rule, unless the one drawn leads nowhere by now.
+    pub fn random_rule<'h>(&self, hypothesis: &'h Dfta, random: &mut impl Rng) -> Option<Rule<'h>> {
+        hypothesis.rule(*self.rules.choose(random)?)
+    }
+
+    /// A random rule that has led to a state.
+    pub fn random_producer<'h>(
+        &self,
+        hypothesis: &'h Dfta,
+        state: State,
+        random: &mut impl Rng,
+    ) -> Option<Rule<'h>> {
+        hypothesis.rule(*self.producers(state).choose(random)?)
+    }
+
+    /// The destination of a random rule of a symbol.
+    pub fn random_destination(
+        &self,
+        hypothesis: &Dfta,
+        symbol: Symbol,
+        random: &mut impl Rng,
+    ) -> Option<State> {
+        Some(hypothesis.rule(self.uses(Part::Symbol(symbol)).choose(random)?.rule)?.destination)
     }
 
     /// A random part that stands in the same surrounding as this one.

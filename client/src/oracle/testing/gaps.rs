@@ -212,8 +212,8 @@ impl Gaps {
         let usual = hypothesis.rule(source.rule)?.destination;
         let destination = match (random.random_range(0..8), part) {
             (0, Part::Child(state)) => state,
-            (2..4, _) => hypothesis.rule(atlas.uses(Part::Symbol(symbol)).choose(random)?.rule)?.destination,
-            (1, _) => hypothesis.rule(*rules.choose(random)?)?.destination,
+            (2..4, _) => atlas.random_destination(hypothesis, symbol, random)?,
+            (1, _) => atlas.random_rule(hypothesis, random)?.destination,
             _ => usual,
         };
         let mut gap = Gap { source, part, destination, variation: Variation::None };

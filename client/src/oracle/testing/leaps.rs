@@ -35,7 +35,7 @@ impl Leap<'_> {
 
     /// A symbol with one state for all its children, as when a list joins two items of a kind.
     pub fn uniform(&mut self) -> Option<Query> {
-        let rule = self.hypothesis.rule(*self.atlas.rules().choose(self.random)?)?;
+        let rule = self.atlas.random_rule(self.hypothesis, self.random)?;
         let state = State(self.random.random_range(0..self.hypothesis.state_count() as u32));
         let symbol = *self
             .atlas
@@ -53,11 +53,10 @@ impl Leap<'_> {
     /// For words that swaps two letters, and for templates without brackets it keeps the text.
     pub fn rotated(&mut self) -> Option<Query> {
         let destination = self.state()?;
-        let upper = self.hypothesis.rule(*self.atlas.producers(destination).choose(self.random)?)?;
+        let upper = self.atlas.random_producer(self.hypothesis, destination, self.random)?;
         let (is_left, last) = (self.random.random::<bool>(), upper.children.len().checked_sub(1)?);
         let position = if is_left { 0 } else { last };
-        let lower =
-            self.hypothesis.rule(*self.atlas.producers(upper.children[position]).choose(self.random)?)?;
+        let lower = self.atlas.random_producer(self.hypothesis, upper.children[position], self.random)?;
         let inner = if is_left { lower.children.len().checked_sub(1)? } else { 0 };
         let [top, bottom] =
             [lower, upper].map(|rule| self.atlas.tree_of(self.forest, rule.symbol, rule.children));
@@ -71,7 +70,7 @@ impl Leap<'_> {
     /// A known rule in which one child is a random node, and others may be random states.
     pub fn in_rule(&mut self) -> Option<Query> {
         let destination = self.state()?;
-        let rule = self.hypothesis.rule(*self.atlas.producers(destination).choose(self.random)?)?;
+        let rule = self.atlas.random_producer(self.hypothesis, destination, self.random)?;
         let mut tree = self.atlas.tree_of(self.forest, rule.symbol, rule.children)?;
         let rank = Some(rule.children.len()).filter(|&rank| rank > 0)?;
         let odd = self.random.random_range(0..rank);
@@ -90,7 +89,7 @@ impl Leap<'_> {
 
     /// A known rule with one child more or less, as when a part of a phrase is optional.
     pub fn resized(&mut self) -> Option<Query> {
-        let rule = self.hypothesis.rule(*self.atlas.rules().choose(self.random)?)?;
+        let rule = self.atlas.random_rule(self.hypothesis, self.random)?;
         let mut children: Vec<Tree> =
             rule.children.iter().map(|&child| self.atlas.tree(child)).collect::<Option<_>>()?;
         let position = self.random.random_range(0..=children.len());
@@ -132,7 +131,7 @@ impl Leap<'_> {
 
     /// A random state: any, or one that many transitions lead to, or one that many use.
     fn state(&mut self) -> Option<State> {
-        let rule = self.hypothesis.rule(*self.atlas.rules().choose(self.random)?)?;
+        let rule = self.atlas.random_rule(self.hypothesis, self.random)?;
         Some(match self.random.random_range(0..3) {
             0 => State(self.random.random_range(0..self.hypothesis.state_count() as u32)),
             1 => rule.destination,

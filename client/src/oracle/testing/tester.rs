@@ -11,7 +11,7 @@ use super::leaps::Leap;
 use super::small::SmallTrees;
 use super::tuning::{
     ERROR_WEIGHT, FIRST_TESTS, GAP_PRIOR, LARGEST_BATCH, LEAP_PRIOR, LEAST_BATCH, LEAST_PROPOSALS,
-    MEMBER_PRIOR, MEMORY, PROPOSALS_PER_TEST, RESHAPE_PRIOR, RIVAL_PRIOR, SMALL_PRIOR,
+    LEAST_RANKED, MEMBER_PRIOR, MEMORY, MOST_PROPOSALS, RESHAPE_PRIOR, RIVAL_PRIOR, SMALL_PRIOR,
 };
 use super::walks::Walks;
 
@@ -112,7 +112,9 @@ impl Tester {
         // A batch grows while tests pass, and with a hypothesis that has room for many errors at once.
         let size = self.passed / 4 + (self.answers.len() / 64).min(self.rules / 16);
         let size = size.clamp(LEAST_BATCH, LARGEST_BATCH).min(most);
-        let proposals = ((self.gaps_drawn.min(size) + size / 8) * PROPOSALS_PER_TEST).max(LEAST_PROPOSALS);
+        // Rare errors repay a longer look for good gaps.
+        let effort = (self.passed / 4).clamp(LEAST_PROPOSALS, MOST_PROPOSALS);
+        let proposals = (self.gaps_drawn.min(size) + size / 8).max(LEAST_RANKED) * effort;
         self.gaps.rank(hypothesis, atlas, proposals, &mut self.random);
 
         let (mut taken, mut repeats) = (HashSet::new(), [0usize; KINDS.len()]);

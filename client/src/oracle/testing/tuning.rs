@@ -29,9 +29,9 @@ pub const REFRESH: usize = 16;
 /// Gaps find most errors of sparse targets.
 pub const GAP_PRIOR: f64 = 0.55;
 /// Members find most errors of dense ones.
-pub const MEMBER_PRIOR: f64 = 0.4;
+pub const MEMBER_PRIOR: f64 = 0.55;
 /// Rivals find most of the last errors.
-pub const RIVAL_PRIOR: f64 = 0.5;
+pub const RIVAL_PRIOR: f64 = 0.55;
 /// Small trees find the oddities of real programs.
 pub const SMALL_PRIOR: f64 = 0.28;
 /// For leaps, which are random in nearly everything.
@@ -47,10 +47,12 @@ pub const MEMORY: f64 = 0.7;
 
 // Gaps
 
-/// The gaps that are drawn for each one that is tested. More find rarer ones, and take more time.
-pub const PROPOSALS_PER_TEST: usize = 100;
-/// The fewest that are drawn for a batch, so that a good one is not overlooked before an EQ.
-pub const LEAST_PROPOSALS: usize = 400;
+/// The gaps that are drawn for each one that is tested, while errors are common.
+pub const LEAST_PROPOSALS: usize = 50;
+/// The same once they are rare. More find rarer ones, and take more time.
+pub const MOST_PROPOSALS: usize = 100;
+/// Gaps are drawn for at least so many tests, so that a good one is not overlooked before an EQ.
+pub const LEAST_RANKED: usize = 5;
 /// The fewest untested gaps that are kept for the next batch.
 pub const POOL: usize = 128;
 /// The share of drawn gaps that are varied.

@@ -137,8 +137,7 @@ fn walk<'h>(
         let way = ways.filter(|way| is_live(&way.rule)).min_by_key(|way| passed[way.rule.index()]);
         let Some(Use { rule: id, position }) = way.filter(|_| forest.size(tree) < MOST_NODES) else { break };
         rule = hypothesis.rule(id)?;
-        let parent = random_tree(forest, hypothesis, atlas, rule.symbol, rule.children, random)?;
-        tree = forest.with_child(parent, position, tree);
+        tree = random_parent(forest, hypothesis, atlas, rule, (position, tree), random)?;
         passed[id.index()] += 1;
     }
     Some((tree, rule))
@@ -154,8 +153,8 @@ fn way(hypothesis: &Dfta, atlas: &Atlas, state: State, random: &mut ChaCha8Rng) 
 /// A state that a rule might lead to instead: one like its destination, or one that a similar rule leads to.
 fn rival(hypothesis: &Dfta, atlas: &Atlas, rule: Rule<'_>, random: &mut ChaCha8Rng) -> Option<State> {
     let mut draw = || match random.random_range(0..4) {
-        0 => Some(hypothesis.rule(atlas.uses(Part::Symbol(rule.symbol)).choose(random)?.rule)?.destination),
-        1 => Some(hypothesis.rule(*atlas.rules().choose(random)?)?.destination),
+        0 => atlas.random_destination(hypothesis, rule.symbol, random),
+        1 => Some(atlas.random_rule(hypothesis, random)?.destination),
         _ => match atlas.alike(hypothesis, Part::Child(rule.destination), random)? {
             Part::Child(state) => Some(state),
             Part::Symbol(_) => None,
@@ -164,20 +163,24 @@ fn rival(hypothesis: &Dfta, atlas: &Atlas, rule: Rule<'_>, random: &mut ChaCha8R
     (0..8).find_map(|_| draw().filter(|&state| state != rule.destination))
 }
 
-/// A symbol over trees of these states, of which one or two have a random rule at their root.
-fn random_tree(
+/// A rule's symbol over a given child and trees of its other states, of which up to two have a random rule at their root.
+fn random_parent(
     forest: &mut Forest,
     hypothesis: &Dfta,
     atlas: &Atlas,
-    symbol: Symbol,
-    children: &[State],
+    Rule { symbol, children, .. }: Rule<'_>,
+    (given, child): (usize, Tree),
     random: &mut ChaCha8Rng,
 ) -> Option<Tree> {
     let mut trees: SmallVec<[Tree; 8]> =
         children.iter().map(|&child| atlas.tree(child)).collect::<Option<_>>()?;
+    trees[given] = child;
     for _ in 0..children.len().min(2) {
         let position = random.random_range(0..children.len());
-        let rule = atlas.producers(children[position]).choose(random).and_then(|&id| hypothesis.rule(id));
+        if position == given {
+            continue;
+        }
+        let rule = atlas.random_producer(hypothesis, children[position], random);
         let rule = rule.filter(|rule| rule.destination == children[position]);
         trees[position] = rule
             .and_then(|rule| atlas.tree_of(forest, rule.symbol, rule.children))

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use arboracle_automata::{Interner, Query, State, Symbol};
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
-use crate::learners::genmulti::table::Evaluator;
-use crate::learners::genmulti::table::Table;
+use crate::learners::genmulti::table::{Evaluator, Row, Table};
 
 /// Kept examples. One is run again only when a transition that its last run read has changed.
 #[derive(Default)]
@@ -14,9 +13,16 @@ pub struct KeptExamples {
     labelled: Vec<(Query, bool)>,
     /// The examples that the current hypothesis is not known to get right.
     suspects: BTreeSet<usize>,
-    lhs_numbers: Interner<Symbol, State>,
-    /// By left-hand side, the examples that read it.
-    readers: Vec<Vec<u32>>,
+    /// The left-hand sides that had no row when an example read them.
+    rowless: Interner<Symbol, State>,
+    /// The examples that have read each left-hand side.
+    readers: HashMap<Lhs, Vec<u32>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Lhs {
+    Row(Row),
+    Rowless(usize),
 }
 
 impl KeptExamples {
@@ -30,43 +36,41 @@ impl KeptExamples {
     pub fn wrong(&mut self, table: &mut Table, most: usize) -> Vec<(Query, bool)> {
         for row in table.take_redirected() {
             let (symbol, children) = table.hypothesis().lhs(row);
-            if let Some(lhs) = self.lhs_numbers.find(symbol, children) {
-                self.suspects.extend(self.readers[lhs].drain(..).map(|example| example as usize));
+            for lhs in
+                self.rowless.find(symbol, children).map(Lhs::Rowless).into_iter().chain([Lhs::Row(row)])
+            {
+                self.suspects
+                    .extend(self.readers.remove(&lhs).into_iter().flatten().map(|number| number as usize));
             }
         }
         let (mut found, mut blamed, mut wrong) = (Vec::new(), HashSet::new(), 0);
-        let mut next = 0;
+        let (mut next, mut read) = (0, Vec::new());
         while let Some(&number) = self.suspects.range(next..).next().filter(|_| wrong < most) {
             next = number + 1;
             let (query, member) = self.labelled[number];
-            let mut read = Vec::new();
-            let accepted = Evaluator::current(table).watch(query, &mut |symbol, children| {
-                read.push(self.lhs_numbers.intern(symbol, children));
+            read.clear();
+            let accepted = Evaluator::current(table).watch(query, &mut |lhs| {
+                read.push(match lhs {
+                    Ok(row) => Lhs::Row(row),
+                    Err((symbol, children)) => Lhs::Rowless(self.rowless.intern(symbol, children)),
+                });
             });
             // A run does not look into a RED tree, whose state may be demoted all the same.
-            if let Some(state) = table.state_of(query.tree) {
-                let (symbol, children) = table.hypothesis().lhs(table.red_row(state));
-                read.push(self.lhs_numbers.intern(symbol, children));
-            }
-            self.readers.resize_with(self.lhs_numbers.len(), Vec::new);
-            let row_of = |table: &Table, lhs: usize| {
-                let (symbol, children) = self.lhs_numbers.get(lhs);
-                table.hypothesis().find_lhs(symbol, children)
-            };
+            read.extend(table.state_of(query.tree).map(|state| Lhs::Row(table.red_row(state))));
             if accepted == member {
                 self.suspects.remove(&number);
-                for lhs in read {
-                    self.readers[lhs].push(number as u32);
-                    if let Some(row) = row_of(table, lhs) {
+                for &lhs in &read {
+                    self.readers.entry(lhs).or_default().push(number as u32);
+                    if let Lhs::Row(row) = lhs {
                         table.note_passed(row);
                     }
                 }
                 continue;
             }
             wrong += 1;
-            read.retain(|&lhs| !row_of(table, lhs).is_some_and(|row| table.is_red(row)));
+            read.retain(|&lhs| !matches!(lhs, Lhs::Row(row) if table.is_red(row)));
             if read.iter().all(|lhs| !blamed.contains(lhs)) {
-                blamed.extend(read);
+                blamed.extend(read.iter().copied());
                 found.push((query, member));
             }
         }

@@ -3,7 +3,10 @@
 use arboracle_automata::Tree;
 
 use super::experience::Experience;
-use super::tuning::{ERRORS_PER_EQ, FIRST_SEARCH, LEAST_TEST_CHANCE, PRICE_POWER, SIDE_BY_SIDE};
+use super::tuning::{
+    EQ_ALLOWANCE, ERROR_ALLOWANCE, ERRORS_PER_EQ, FIRST_ALLOWANCE, FIRST_SEARCH, LEAST_TEST_CHANCE,
+    PRICE_POWER, SIDE_BY_SIDE,
+};
 use crate::learners::genmulti::counterexamples::halving;
 use crate::learners::genmulti::counterexamples::verified::VerifiedRegion;
 use crate::learners::genmulti::table::{Column, Evaluator, Refutation, Row};
@@ -18,6 +21,8 @@ pub struct Finder {
     searches: u64,
     /// The queries that those searches took.
     search_queries: u64,
+    /// What tests may still spend, as a share of the price of an equivalence query.
+    allowance: f64,
 }
 
 /// What counterexamples say is wrong.
@@ -31,7 +36,7 @@ pub struct Errors {
 impl Finder {
     pub fn new(oracle: &impl Oracle) -> Self {
         let tester = (oracle.is_exact() && oracle.eq_cost() > 1).then(|| Tester::new(0));
-        Self { tester, searches: 1, search_queries: FIRST_SEARCH }
+        Self { tester, searches: 1, search_queries: FIRST_SEARCH, allowance: FIRST_ALLOWANCE }
     }
 
     /// What it takes to find one error and the row behind it, in membership queries.
@@ -111,16 +116,20 @@ impl Finder {
     ) -> Result<bool, LearnError> {
         let Some(tester) = &mut self.tester else { return Ok(false) };
         let errors_per_eq = if oracle.inner.gives_smallest() { 1.0 } else { ERRORS_PER_EQ };
-        let least_chance = (errors_per_eq / oracle.inner.eq_cost() as f64).max(LEAST_TEST_CHANCE);
+        let price = oracle.inner.eq_cost() as f64;
+        let least_chance = (errors_per_eq / price).max(LEAST_TEST_CHANCE);
         loop {
             let (forest, hypothesis) = oracle.table.forest_and_hypothesis();
-            let queries = tester.draw(forest, hypothesis, atlas, least_chance, usize::MAX);
+            let queries =
+                tester.draw(forest, hypothesis, atlas, least_chance, (self.allowance * price) as usize);
             if queries.is_empty() {
+                self.allowance += EQ_ALLOWANCE;
                 return Ok(false);
             }
             let answers = oracle.ask(&queries).await?;
             let (forest, hypothesis) = oracle.table.forest_and_hypothesis();
             let failed = tester.judge(forest, hypothesis, atlas, &answers);
+            self.allowance += failed.len() as f64 * ERROR_ALLOWANCE - queries.len() as f64 / price;
             failed.iter().for_each(|&(tree, member)| oracle.examples.keep(tree.into(), member));
             if !failed.is_empty() {
                 return Ok(true);

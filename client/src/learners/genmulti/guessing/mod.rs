@@ -64,6 +64,8 @@ use crate::{LearnError, Oracle};
 pub struct Guessing {
     /// The rows whose destination is to be guessed, for the first time or again.
     pending: BTreeSet<Row>,
+    /// The pending rows that wait for an answer.
+    beliefs: HashMap<Row, Belief>,
     /// The open rows, each with the chance that it leads to an old state after all.
     open: BTreeMap<Row, f64>,
     experience: Experience,
@@ -76,6 +78,7 @@ impl Guessing {
         let (pending, open, twins) = (BTreeSet::new(), BTreeMap::new(), Twins::new(oracle));
         Self {
             pending,
+            beliefs: HashMap::new(),
             open,
             experience: Experience::new(oracle.alphabet()),
             finder: Finder::new(oracle),
@@ -116,7 +119,7 @@ impl Guessing {
         Some(state)
     }
 
-    /// UPDATE: works on all pending rows side by side, with one request for each turn. Gives the rows that are open.
+    /// UPDATE: works on the pending rows side by side, with one request for each turn, until some are open or none is left.
     pub async fn update<O: Oracle>(
         &mut self,
         oracle: &mut TableOracle<'_, O>,
@@ -124,52 +127,55 @@ impl Guessing {
         let uses = self.experience.atlas.size() as f64 / oracle.table.promotions().max(1) as f64;
         let losses = Losses::new(self.finder.error_cost(oracle.inner), uses);
         self.experience.catch_up(&oracle.table, oracle.verified.as_ref());
-        let mut beliefs = HashMap::new();
         loop {
-            match self.twins.check(oracle, &mut self.experience, losses) {
-                Verdict::Ask(cells) => self.ask(oracle, cells, losses).await?,
+            let cells = match self.twins.check(oracle, &mut self.experience, losses) {
+                Verdict::Ask(cells) => cells,
                 Verdict::Merge { younger, older } => {
                     oracle.trace.say(|| {
                         format!("MERGE: q{} leaves RED, since it behaves like q{}", younger.0, older.0)
                     });
                     self.merge(&mut oracle.table, younger, older);
-                    beliefs.clear();
+                    continue;
                 }
+                Verdict::Done if !self.open.is_empty() => break,
                 Verdict::Done => {
-                    // Rows that no counterexample has asked for wait for a closed table, so that they share requests.
-                    if self.pending.is_empty() && self.open.is_empty() {
+                    // Rows that members have shown go first, since they bring evidence for the others.
+                    if !self.pending.iter().any(|&row| self.experience.is_missing(&oracle.table, row)) {
                         self.pending.extend(self.experience.speculate(&mut oracle.table, losses.error));
                     }
                     if self.pending.is_empty() {
                         break;
                     }
-                    let cells = self.decide(oracle, &mut beliefs, losses);
-                    self.ask(oracle, cells, losses).await?;
+                    self.decide(oracle, losses)
+                }
+            };
+            for (cell, value) in oracle.fill(cells).await? {
+                self.experience.note_answer(&mut oracle.table, cell, value);
+                if losses.error >= KEEP_CELLS_FROM {
+                    oracle.examples.keep(oracle.table.query(cell), value);
                 }
             }
         }
         // CLOSURE promotes only one of several open rows that are alike. The others then need a destination.
         self.pending.extend(self.open.keys());
-        Ok(self.pending.iter().copied().collect())
+        Ok(self.open.keys().copied().collect())
     }
 
-    /// Makes the next move for each pending row, and gives the cells that they wait for.
-    fn decide<O>(
-        &mut self,
-        oracle: &mut TableOracle<'_, O>,
-        beliefs: &mut HashMap<Row, Belief>,
-        losses: Losses,
-    ) -> Vec<Cell> {
+    /// Makes the next move for each pending row whose turn has come, and gives the cells that they wait for.
+    fn decide<O>(&mut self, oracle: &mut TableOracle<'_, O>, losses: Losses) -> Vec<Cell> {
         let (table, verified, experience) =
             (&mut oracle.table, oracle.verified.as_ref(), &mut self.experience);
         let (forest, hypothesis) = table.forest_and_hypothesis();
         experience.atlas.refresh(forest, hypothesis, 0);
         let (mut cells, mut candidates, may_guess) = (Vec::new(), 0, self.twins.may_guess());
-        self.pending.retain(|&row| {
-            if candidates > MOST_CANDIDATES {
-                return true;
-            }
-            let mut belief = beliefs.remove(&row).unwrap_or_else(|| Belief::new(table, experience, row));
+        for row in Vec::from_iter(self.pending.iter().copied()) {
+            let is_early =
+                || experience.models.of(table, row).is_some_and(|model| self.pending.contains(&model));
+            let mut belief = match self.beliefs.remove(&row) {
+                Some(belief) => belief,
+                None if candidates > MOST_CANDIDATES || is_early() => continue,
+                None => Belief::new(table, experience, row),
+            };
             match (RowDecision { table, verified, experience, belief: &mut belief, losses, may_guess })
                 .choose()
             {
@@ -181,33 +187,19 @@ impl Guessing {
                 Choice::Ask(wanted) => {
                     cells.extend(wanted);
                     candidates += belief.candidates.len();
-                    beliefs.insert(row, belief);
-                    return true;
+                    self.beliefs.insert(row, belief);
+                    continue;
                 }
             }
-            false
-        });
-        cells
-    }
-
-    async fn ask<O: Oracle>(
-        &mut self,
-        oracle: &mut TableOracle<'_, O>,
-        cells: Vec<Cell>,
-        losses: Losses,
-    ) -> Result<(), LearnError> {
-        for (cell, value) in oracle.fill(cells).await? {
-            self.experience.note_answer(&mut oracle.table, cell, value);
-            if losses.error >= KEEP_CELLS_FROM {
-                oracle.examples.keep(oracle.table.query(cell), value);
-            }
+            self.pending.remove(&row);
         }
-        Ok(())
+        cells
     }
 
     /// Makes a row that a member has shown pending, and looks for twins of its children.
     fn take_up(&mut self, table: &mut Table, row: Row) {
         self.pending.insert(row);
+        self.beliefs.remove(&row);
         self.experience.note_sighting(table, row);
         self.twins.suspect(table, &self.experience, row);
     }
@@ -215,6 +207,7 @@ impl Guessing {
     /// Demotes a twin. Kept examples bring back the states that were built on it, over the older state this time.
     fn merge(&mut self, table: &mut Table, younger: State, older: State) {
         let demotion = table.demote(younger);
+        self.beliefs.clear();
         self.twins.forget_retired(table);
         self.pending.extend(std::mem::take(&mut self.open).keys());
         for row in demotion.retired {

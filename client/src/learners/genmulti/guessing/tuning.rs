@@ -12,13 +12,13 @@ pub const PRICE_POWER: f64 = 0.6;
 /// The queries that a search is taken to need before there has been one.
 pub const FIRST_SEARCH: u64 = 2;
 /// A wrong destination costs this many errors, since it misleads other guesses until it is found.
-pub const ERROR_SCALE: f64 = 1.6;
+pub const ERROR_SCALE: f64 = 1.7;
 /// A missed state costs each row only this share of an error, since one counterexample reveals it for all.
 pub const MISSED_SCALE: f64 = 0.3;
 /// A twin costs this many queries to suspect and to check.
 pub const TWIN_BASE: f64 = 7.0;
 /// It also costs this share of an error, as the counterexample that gives it away often shows others.
-pub const TWIN_SCALE: f64 = 0.4;
+pub const TWIN_SCALE: f64 = 0.15;
 /// And it costs this much for each rule that is learned again for it.
 pub const TWIN_USES: f64 = 1.2;
 /// No guess counts as surer than this, however good the evidence looks.
@@ -31,7 +31,13 @@ pub const SIDE_BY_SIDE: usize = 1024;
 /// Cells are kept as examples if an error costs this much. Below it, an EQ is cheaper than searching a mispredicted cell.
 pub const KEEP_CELLS_FROM: f64 = 2.0;
 /// The errors that a counterexample shows unless it is the smallest. A test must be likely enough to match that for its price.
-pub const ERRORS_PER_EQ: f64 = 2.0;
+pub const ERRORS_PER_EQ: f64 = 2.3;
+/// Tests start with an allowance of this share of an EQ's price. So they waste little where they find nothing.
+pub const FIRST_ALLOWANCE: f64 = 0.15;
+/// Each EQ adds this share of its price to the allowance.
+pub const EQ_ALLOWANCE: f64 = 0.1;
+/// Each error that a test finds adds this share, which is about what it saves.
+pub const ERROR_ALLOWANCE: f64 = 0.5;
 /// However dear an EQ is, no test is run on a smaller chance than this, so that testing ends.
 pub const LEAST_TEST_CHANCE: f64 = 0.0005;
 
@@ -51,11 +57,15 @@ pub const COMPARED_ROWS: usize = 12;
 /// The most states that are kept as alike to one state, which bounds the swaps of a row.
 pub const ALIKE_STATES: usize = 8;
 /// A symbol is compared with so many on each side in the alphabet, or large alphabets would take quadratic time.
-pub const NEARBY_SYMBOLS: usize = 96;
+pub const NEARBY_SYMBOLS: usize = 40;
 /// The most rows that vote on one row's destination.
 pub const VOTERS: usize = 16;
 /// No row is added by analogy on a smaller chance than this. Tests are the cheaper way to try the less likely ones.
 pub const LEAST_CHANCE: f64 = 0.2;
+/// What a symbol's model gains when the two agree. It loses 1 when they do not, so one agreement in five keeps it.
+pub const MODEL_GAIN: u8 = 4;
+/// The most credit of a model, so that one which stops agreeing is soon replaced.
+pub const MOST_MODEL_CREDIT: u8 = 16;
 
 // Density
 
@@ -64,7 +74,7 @@ pub const LEAST_DENSITY: f64 = 0.7;
 /// The errors that one such row is expected to prevent must also cost this many MQs.
 pub const WORTH_PROBING: f64 = 0.75;
 /// The density of all symbols together counts like this many tuples of each one, which steadies early estimates.
-pub const POOLING: f64 = 4.0;
+pub const POOLING: f64 = 8.0;
 /// However few dead rows have been seen, the next may be one. Otherwise the end of a long chain would try every state.
 pub const DENSEST: f64 = 0.97;
 /// Dead rows get a new look, with the columns found since, whenever RED has grown by this factor.
@@ -94,9 +104,11 @@ pub const LEAST_NOVELTY: f64 = 0.15;
 /// The most steps that a prediction takes, so that a long chain does not take quadratic time.
 pub const PREDICTED_STEPS: usize = 256;
 /// Predictions are made again once one in so many rules has changed.
-pub const FORECAST_LIFE: usize = 256;
+pub const FORECAST_LIFE: usize = 32;
 /// The states from which a column's share of 1s is estimated.
 pub const SHARE_SAMPLE: usize = 24;
+/// They lie among so many of the latest states, which keeps the sets of a column small.
+pub const SHARE_RANGE: usize = 1024;
 /// That share stays this far from 0 and 1, since a new state is often much like an old one.
 pub const LEAST_SHARE: f64 = 0.05;
 /// The chance that a prediction which speaks against a state is wrong.
@@ -110,14 +122,12 @@ pub const MOST_OBJECTIONS: u8 = 3;
 
 /// The most candidates that all waiting rows hold together, which bounds their memory.
 pub const MOST_CANDIDATES: usize = 2_000_000;
-/// If a new state is this likely and there are [`MANY_STATES`], only the states that experts name are candidates.
-pub const SURELY_NEW: f64 = 0.95;
-/// Below this, weighing every state costs little.
-pub const MANY_STATES: usize = 512;
+/// After so many new states in a row, only the states that experts or places name are candidates.
+pub const LONG_RUN: usize = 256;
 /// The most candidates that are listed with their own chance, so that weighing a question takes constant time.
-pub const LISTED: usize = 16;
+pub const LISTED: usize = 8;
 /// The candidates that stand in for all those that are not listed.
-pub const STAND_INS: usize = 32;
+pub const STAND_INS: usize = 16;
 /// Unlisted candidates with less chance than this together need no stand-ins.
 pub const LEAST_REST: f64 = 0.05;
 
@@ -126,17 +136,17 @@ pub const LEAST_REST: f64 = 0.05;
 /// The smallest columns with a 0, and with a 1, that a state keeps as discriminators. Each is weighed for every question.
 pub const DISCRIMINATORS: usize = 8;
 /// The latest columns that it keeps because they told it from another, whatever their size.
-pub const SEPARATORS: usize = 12;
+pub const SEPARATORS: usize = 8;
 /// The likeliest candidates, whose discriminators are the questions that get weighed.
-pub const LEADERS: usize = 4;
+pub const LEADERS: usize = 2;
 /// What a predicted cell is worth beside a known one. A state that only a prediction speaks against may be right.
 pub const PREDICTED_WORTH: f64 = 0.5;
 /// The share of a new state's answer that is noise. The rest tells it from later ones.
 pub const NEW_NOISE: f64 = 0.5;
 /// A column of twice the size must tell this much more. A real program pays for each node.
-pub const SIZE_WEIGHT: f64 = 0.12;
+pub const SIZE_WEIGHT: f64 = 0.16;
 /// A question that tells this many bits is asked without a look at larger ones, since none tells more than one.
-pub const GOOD_ENOUGH: f64 = 0.95;
+pub const GOOD_ENOUGH: f64 = 0.9;
 /// Questions of a scan share a request while their chance of a 1 stays below this. After a 1, the others were wasted.
 pub const SCAN_HIT: f64 = 0.2;
 /// The chance of a 1 that no candidate explains.
@@ -146,6 +156,12 @@ pub const SCAN_SURPRISE: f64 = 0.02;
 
 /// A new state is proved if that takes less than this share of what a twin would cost.
 pub const PROOF_WORTH: f64 = 0.7;
+/// The first so many states are always asked whether they accept, which shows how well one answer divides the states.
+pub const FIRST_VERDICTS: usize = 8;
+/// So many accepting states, or rejecting ones, may be exceptions that say nothing about the others.
+pub const EXCEPTIONS: usize = 2;
+/// A proof's cost falls by the factor e to this power, times the share of states with the rarer verdict.
+pub const BALANCE_WEIGHT: f64 = 15.0;
 /// Where most rows lead to old states, twins breed more twins. That raises their cost up to this factor.
 pub const MOST_OLD_ODDS: f64 = 4.0;
 /// In a proof, a cell of the row must be expected to rule out more states than this. A RED cell rules out one for sure.

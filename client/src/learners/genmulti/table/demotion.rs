@@ -74,7 +74,7 @@ impl Table {
             self.columns
                 .iter_mut()
                 .flat_map(|column| &mut column.known)
-                .for_each(|known| known.intersect_with(&self.active));
+                .for_each(|known| known.keep_among(&self.active));
         }
         demotion
     }

@@ -3,7 +3,10 @@
 use arboracle_automata::{Context, Dfta, Query, State, Symbol, Tree};
 use hashbrown::HashMap;
 
-use super::Table;
+use super::{Row, Table};
+
+/// A left-hand side that a run looks up: its row, or its symbol and children if it has none.
+pub type Read<'a> = Result<Row, (Symbol, &'a [State])>;
 
 /// Runs one hypothesis. It stops at RED trees, whose states it knows, and visits each other subtree once.
 pub struct Evaluator<'a> {
@@ -26,22 +29,22 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn state(&mut self, tree: Tree) -> Option<State> {
-        self.watch_state(tree, &mut |_, _| {})
+        self.watch_state(tree, &mut |_| {})
     }
 
     pub fn accepts(&mut self, query: Query) -> bool {
-        self.watch(query, &mut |_, _| {})
+        self.watch(query, &mut |_| {})
     }
 
     /// Like [`accepts`](Self::accepts), and shows `read` each left-hand side that it looks up.
-    pub fn watch(&mut self, query: Query, read: &mut impl FnMut(Symbol, &[State])) -> bool {
+    pub fn watch(&mut self, query: Query, read: &mut impl FnMut(Read<'_>)) -> bool {
         let state = self.watch_state(query.tree, read);
         self.watch_context(state, query.context, usize::MAX, read)
     }
 
     /// Whether the hypothesis accepts a state in a context. It says no if that takes more than so many steps.
     pub fn accepts_within(&mut self, state: State, context: Context, steps: usize) -> bool {
-        self.watch_context(Some(state), context, steps, &mut |_, _| {})
+        self.watch_context(Some(state), context, steps, &mut |_| {})
     }
 
     fn watch_context(
@@ -49,7 +52,7 @@ impl<'a> Evaluator<'a> {
         mut state: Option<State>,
         context: Context,
         steps: usize,
-        read: &mut impl FnMut(Symbol, &[State]),
+        read: &mut impl FnMut(Read<'_>),
     ) -> bool {
         for (step, frame) in self.table.forest.frames(context).enumerate() {
             let Some(inner) = state.filter(|_| step < steps) else { return false };
@@ -68,7 +71,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn watch_state(&mut self, root: Tree, read: &mut impl FnMut(Symbol, &[State])) -> Option<State> {
+    fn watch_state(&mut self, root: Tree, read: &mut impl FnMut(Read<'_>)) -> Option<State> {
         let forest = &self.table.forest;
         let (mut tree, mut above) = (root, Vec::new());
         loop {
@@ -92,7 +95,7 @@ impl<'a> Evaluator<'a> {
         symbol: Symbol,
         trees: &[Tree],
         inner: Option<(usize, State)>,
-        read: &mut impl FnMut(Symbol, &[State]),
+        read: &mut impl FnMut(Read<'_>),
     ) -> Option<State> {
         self.children.clear();
         for &tree in trees {
@@ -101,7 +104,8 @@ impl<'a> Evaluator<'a> {
         if let Some((position, state)) = inner {
             self.children.insert(position, state);
         }
-        read(symbol, &self.children);
-        self.hypothesis.step(symbol, &self.children)
+        let row = self.hypothesis.find_lhs(symbol, &self.children);
+        read(row.ok_or((symbol, &self.children)));
+        Some(self.hypothesis.rule(row?)?.destination)
     }
 }

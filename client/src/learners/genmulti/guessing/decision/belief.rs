@@ -6,10 +6,11 @@ use smallvec::SmallVec;
 use crate::learners::genmulti::counterexamples::verified::VerifiedRegion;
 use crate::learners::genmulti::guessing::experience::{Experience, Guess, Outcome};
 use crate::learners::genmulti::guessing::tuning::{
-    KNOWN_SUPPORT, LEAST_REST, LISTED, MANY_STATES, MISPREDICTION, MOST_HOLDERS, MOST_OBJECTIONS, OVERRULED,
-    STAND_INS, SURELY_NEW,
+    KNOWN_SUPPORT, LEAST_REST, LISTED, LONG_RUN, MISPREDICTION, MOST_HOLDERS, MOST_OBJECTIONS, OVERRULED,
+    STAND_INS,
 };
 use crate::learners::genmulti::table::{Column, Row, Table};
+use crate::oracle::testing::Atlas;
 
 /// After each [`update`](Self::update), `dead`, `new` and the candidates' chances sum to 1.
 pub struct Belief {
@@ -28,6 +29,8 @@ pub struct Belief {
     pub red_turns: u32,
     /// The columns that the chances reflect.
     seen: Vec<Column>,
+    /// The promotions before the belief was formed.
+    promotions: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -50,11 +53,14 @@ impl Belief {
         };
         let mut possible = table.candidates(row);
         // In a long run of new states, weighing every old one for each would take quadratic time.
-        if guess.new > SURELY_NEW && possible.len() > MANY_STATES {
-            possible.intersect_with(&guess.named.iter().map(|&(state, _)| state.index()).collect());
+        if experience.new_in_a_row > LONG_RUN {
+            let held = places.iter().filter_map(|&place| holders(table, &experience.atlas, place)).flatten();
+            let named = guess.named.iter().map(|(state, _)| state);
+            possible.intersect_with(&named.chain(held).map(|state| state.index()).collect());
         }
         let candidate = |state| Candidate { state: State::at(state), chance: guess.each, objections: 0 };
-        let mut candidates: Vec<Candidate> = possible.ones().map(candidate).collect();
+        let mut candidates = Vec::with_capacity(possible.count_ones(..));
+        candidates.extend(possible.ones().map(candidate));
         for &(state, chance) in &guess.named {
             if let Some(found) = position(&candidates, state) {
                 candidates[found].chance += chance;
@@ -62,7 +68,18 @@ impl Belief {
         }
         let is_live = table.is_live(row) || !places.is_empty();
         let (new, seen) = (guess.new, Vec::new());
-        let mut belief = Self { row, guess, is_live, places, dead, new, candidates, red_turns: 0, seen };
+        let mut belief = Self {
+            row,
+            guess,
+            is_live,
+            places,
+            dead,
+            new,
+            candidates,
+            red_turns: 0,
+            seen,
+            promotions: table.promotions(),
+        };
         // Places tell where a live row leads, and nothing about whether it is live.
         let mut live = 1.0 - dead;
         if !belief.places.is_empty() {
@@ -73,11 +90,15 @@ impl Belief {
         belief
     }
 
+    /// Whether the row may lead to a state that has moved to RED since the belief was formed.
+    pub fn is_stale(&self, table: &Table) -> bool {
+        self.promotions < table.promotions()
+            && table.candidates(self.row).ones().any(|state| table.birth(State::at(state)) >= self.promotions)
+    }
+
     fn weigh_place(&mut self, table: &Table, Experience { atlas, evidence, .. }: &Experience, place: Column) {
         let context = table.context(place);
-        let holders =
-            table.forest.innermost(context).map(|(frame, _)| atlas.slot_states(frame.symbol, frame.hole));
-        let Some(holders) = holders.filter(|holders| holders.len() <= MOST_HOLDERS) else { return };
+        let Some(holders) = holders(table, atlas, place) else { return };
         let mut supports = vec![evidence.unsupported(); self.candidates.len()];
         let holders = holders.iter().copied().filter(|&state| table.is_active(state));
         for (state, support) in evidence.support(table, atlas, holders, context) {
@@ -213,6 +234,12 @@ impl Belief {
             new: self.new,
         }
     }
+}
+
+/// The states that have stood in the slot of a place's hole, unless they are too many to say anything.
+fn holders<'a>(table: &Table, atlas: &'a Atlas, place: Column) -> Option<&'a [State]> {
+    let (frame, _) = table.forest.innermost(table.context(place))?;
+    Some(atlas.slot_states(frame.symbol, frame.hole)).filter(|holders| holders.len() <= MOST_HOLDERS)
 }
 
 fn position(candidates: &[Candidate], state: State) -> Option<usize> {

@@ -11,7 +11,7 @@ use self::belief::Candidate;
 pub use self::losses::Losses;
 use self::questions::{Favourite, Questions};
 use super::experience::Experience;
-use super::tuning::{MOST_OLD_ODDS, PROOF_WORTH};
+use super::tuning::{BALANCE_WEIGHT, EXCEPTIONS, FIRST_VERDICTS, MOST_OLD_ODDS, PROOF_WORTH};
 use crate::learners::genmulti::counterexamples::verified::VerifiedRegion;
 use crate::learners::genmulti::table::{Cell, Column, Table};
 
@@ -37,10 +37,17 @@ impl RowDecision<'_> {
     /// Makes moves until one needs more than the answers that counterexamples imply.
     pub fn choose(mut self) -> Choice {
         loop {
-            let Some(choice) = self.next_move() else { continue };
-            let Choice::Ask(cells) = &choice else { return choice };
-            let Some(value) = self.implied(cells[0]) else { return choice };
-            self.table.fill(cells[0], value);
+            match self.next_move() {
+                None => {}
+                Some(Choice::Ask(cells)) => {
+                    let Some(value) = self.implied(cells[0]) else { return Choice::Ask(cells) };
+                    self.table.fill(cells[0], value);
+                }
+                Some(_) if self.belief.is_stale(self.table) => {
+                    *self.belief = Belief::new(self.table, self.experience, self.belief.row)
+                }
+                Some(choice) => return choice,
+            }
         }
     }
 
@@ -81,11 +88,22 @@ impl RowDecision<'_> {
         })
     }
 
-    /// Whether a new state would have to be proved. A proof takes at most one query for each state that is left.
+    /// Whether a new state would have to be proved. Only a state that a member has shown may be guessed, or guesses
+    /// could breed on each other without end.
     fn must_prove(&self) -> bool {
         let old_odds = ((1.0 - self.belief.guess.new) / self.belief.guess.new).clamp(1.0, MOST_OLD_ODDS);
-        let left = self.table.candidates(self.belief.row).count_ones(..) as f64;
-        !self.may_guess || left < self.losses.twin * PROOF_WORTH * old_odds
+        !self.may_guess
+            || self.belief.places.is_empty()
+            || self.proof_cost() < self.losses.twin * PROOF_WORTH * old_odds
+    }
+
+    /// A proof takes a query for each state that is left, if each context accepts few states. But if many states accept
+    /// and many reject, then small contexts divide them evenly, and a proof is short.
+    fn proof_cost(&self) -> f64 {
+        let [rejecting, accepting] = self.table.verdict_counts();
+        let balance =
+            rejecting.min(accepting).saturating_sub(EXCEPTIONS) as f64 / (rejecting + accepting + 1) as f64;
+        self.table.candidates(self.belief.row).count_ones(..) as f64 * libm::exp(-BALANCE_WEIGHT * balance)
     }
 
     /// The best move without another question, and the chance that it is right.
@@ -94,12 +112,13 @@ impl RowDecision<'_> {
         // A state that the hypothesis objects to is no better a guess than a new one, which can be merged later.
         let objected: f64 =
             summary.iter().filter(|other| other.objections > 0).map(|other| other.chance).sum();
-        // Smallest counterexamples make a search free, unless they are too large to be ordered.
-        let is_trial_cheap = self.verified.is_some_and(|region| region.size(&self.table.forest) < u64::MAX);
+        // Trying a state is free below a smallest counterexample, unless that is too large to be ordered. Without one, it
+        // is still cheaper than a proof.
+        let is_trial_cheap =
+            self.verified.map_or(must_prove, |region| region.size(&self.table.forest) < u64::MAX);
         let (other, chance, to_beat) = match is_live {
             false => (Favourite::Dead, dead, dead),
-            // No proof can get past a state that nothing objects to.
-            true if must_prove || is_trial_cheap => (Favourite::New, new, 0.0),
+            true if is_trial_cheap => (Favourite::New, new, 0.0),
             true => (Favourite::New, new, new + objected),
         };
         match summary.iter().find(|candidate| candidate.objections == 0) {
@@ -139,15 +158,14 @@ impl RowDecision<'_> {
 
     /// What a row still needs to become a state: a 1, the verdict on its own tree if that is in doubt, and perhaps a proof.
     fn open(&mut self, summary: &[Candidate], must_prove: bool) -> Choice {
-        let (row, forecast) = (self.belief.row, &mut self.experience.forecast);
+        let row = self.belief.row;
         if let Some(&place) = self.belief.places.first().filter(|_| !self.table.is_live(row)) {
             return Choice::Ask(vec![(row, place)]);
         }
-        let (hole, accepting) =
-            ((row, Column::HOLE), forecast.share(self.table, self.verified, Column::HOLE));
-        if self.table.cell(hole).is_none()
-            && (accepting * self.losses.error > 1.0 || self.implied(hole).is_some())
-        {
+        let (hole, states) = ((row, Column::HOLE), self.table.state_count());
+        let accepting = (self.table.verdict_counts()[1] as f64 + 0.5) / (states as f64 + 1.0);
+        let is_in_doubt = states < FIRST_VERDICTS || accepting * self.losses.error > 1.0;
+        if self.table.cell(hole).is_none() && (is_in_doubt || self.implied(hole).is_some()) {
             return Choice::Ask(vec![hole]);
         }
         let left = self.table.candidates(row);

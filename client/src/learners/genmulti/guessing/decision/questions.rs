@@ -49,7 +49,7 @@ impl Questions<'_> {
         let (left, mut most, mut best) = (self.table.candidates(self.belief.row), LEAST_SORTING, None);
         for column in self.columns() {
             let [zeros, ones] =
-                [false, true].map(|value| left.intersection_count(self.table.red_with(column, value)) as f64);
+                [false, true].map(|value| self.table.red_with(column, value).count_among(&left) as f64);
             if zeros + ones > most {
                 let share = self.experience.forecast.share(self.table, self.verified, column);
                 let expected = share * zeros + (1.0 - share) * ones;
@@ -93,6 +93,11 @@ impl Questions<'_> {
         }
         let (mut most, mut best) = (0.0, None);
         for column in self.columns() {
+            let length =
+                1.0 + SIZE_WEIGHT * f64::from(libm::log2f(1.0 + self.table.column_size(column) as f32));
+            if most * length > GOOD_ENOUGH {
+                break;
+            }
             let forecast = &mut self.experience.forecast;
             forecast.cover(
                 self.table,
@@ -121,12 +126,8 @@ impl Questions<'_> {
             }
             let bits = entropy(one + new * share) - new * entropy(share) * NEW_NOISE;
             let bits = bits * (1.0 - predicted * (1.0 - PREDICTED_WORTH));
-            let length = 1.0 + SIZE_WEIGHT * libm::log2(1.0 + self.table.column_size(column) as f64);
             if bits / length > most {
                 (most, best) = (bits / length, Some(column));
-            }
-            if most * length > GOOD_ENOUGH {
-                break;
             }
         }
         best
@@ -156,21 +157,24 @@ impl Questions<'_> {
 
     /// The columns that tell the leading candidates from others and that the row lacks, the smallest first.
     fn columns(&mut self) -> Vec<Column> {
-        let mut columns = vec![Column::HOLE];
+        let mut columns = Vec::with_capacity(64);
+        columns.push(Column::HOLE);
         for leader in self.summary.iter().take(LEADERS) {
             columns.extend(self.experience.discriminators.of(leader.state));
             columns.extend(
                 self.experience.atlas.context(leader.state).map(|context| self.table.add_column(context)),
             );
         }
-        columns.retain(|&column| self.table.cell((self.belief.row, column)).is_none());
-        columns.sort_by_cached_key(|&column| (self.table.column_size(column), column));
+        columns.sort_unstable_by_key(|&column| (self.table.column_size(column), column));
         columns.dedup();
+        let known = self.table.blue_cells(self.belief.row);
+        columns.retain(|&column| known.binary_search_by_key(&column, |cell| cell.0).is_err());
         columns
     }
 }
 
-/// In bits. `libm` gives the same result on every machine, so the counts are the same too.
+/// In bits, to within 0.01. Square roots are far quicker than logarithms, and the same on every machine.
 fn entropy(chance: f64) -> f64 {
-    [chance, 1.0 - chance].into_iter().filter(|&p| p > 0.0).map(|p| -p * libm::log2(p)).sum()
+    let spread = (4.0 * chance * (1.0 - chance)).max(0.0);
+    (spread * spread.sqrt()).sqrt()
 }

@@ -8,6 +8,7 @@ use crate::learners::genmulti::guessing::tuning::{
 use crate::learners::genmulti::table::{Row, Table};
 use crate::learners::tuples;
 
+#[derive(Default)]
 pub struct Density {
     symbols: Vec<Record>,
     /// By row: how it is counted.
@@ -38,7 +39,7 @@ struct Record {
 
 impl Density {
     pub fn new(alphabet: &Alphabet) -> Self {
-        Self { symbols: vec![Record::default(); alphabet.len()], noted: Vec::new(), probed: 0, reviewed: 0 }
+        Self { symbols: vec![Record::default(); alphabet.len()], ..Self::default() }
     }
 
     /// The chance that a row is live, judged by its symbol alone.

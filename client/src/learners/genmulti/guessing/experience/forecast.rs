@@ -1,14 +1,12 @@
 //! Unknown RED cells: filled in where counterexamples imply them, else predicted by running the hypothesis.
 
 use arboracle_automata::{Query, State};
-use fixedbitset::FixedBitSet;
 
 use crate::learners::genmulti::counterexamples::verified::VerifiedRegion;
 use crate::learners::genmulti::guessing::tuning::{
-    FORECAST_LIFE, LEAST_SHARE, PREDICTED_STEPS, SHARE_SAMPLE,
+    FORECAST_LIFE, LEAST_SHARE, PREDICTED_STEPS, SHARE_RANGE, SHARE_SAMPLE,
 };
-use crate::learners::genmulti::table::Evaluator;
-use crate::learners::genmulti::table::{Column, Table};
+use crate::learners::genmulti::table::{Column, Evaluator, StateSet, Table};
 
 #[derive(Default)]
 pub struct Forecast {
@@ -22,7 +20,7 @@ pub struct Forecast {
 struct Predictions {
     epoch: u64,
     /// The states predicted to have a 0, and those predicted to have a 1.
-    states: [FixedBitSet; 2],
+    states: [StateSet; 2],
     share: Option<f64>,
 }
 
@@ -44,10 +42,12 @@ impl Forecast {
         if let Some(share) = self.columns[column.index()].share {
             return share;
         }
-        let all = table.hypothesis().states();
-        let states: Vec<State> = all
+        let count = table.hypothesis().state_count();
+        let latest = count.saturating_sub(SHARE_RANGE)..count;
+        let states: Vec<State> = latest
             .clone()
-            .step_by(all.len().div_ceil(SHARE_SAMPLE).max(1))
+            .step_by(latest.len().div_ceil(SHARE_SAMPLE).max(1))
+            .map(State::at)
             .filter(|&state| table.is_active(state))
             .collect();
         self.cover(table, verified, column, states.iter().copied());
@@ -60,9 +60,7 @@ impl Forecast {
     pub fn predicted(&self, state: State, column: Column) -> Option<bool> {
         let predictions =
             self.columns.get(column.index()).filter(|predictions| predictions.epoch == self.epoch)?;
-        [false, true]
-            .into_iter()
-            .find(|&value| predictions.states[usize::from(value)].contains(state.index()))
+        [false, true].into_iter().find(|&value| predictions.states[usize::from(value)].contains(state))
     }
 
     /// A covered cell, known or else predicted.
@@ -81,14 +79,14 @@ impl Forecast {
         self.columns.resize_with(table.columns().len(), Predictions::default);
         let predictions = &mut self.columns[column.index()];
         if std::mem::replace(&mut predictions.epoch, self.epoch) != self.epoch {
-            predictions.states.iter_mut().for_each(FixedBitSet::clear);
+            predictions.states.iter_mut().for_each(StateSet::clear);
             predictions.share = None;
         }
         let (context, mut evaluator, mut implied) =
             (table.context(column), Evaluator::current(table), Vec::new());
         for state in states {
             if table.red_cell(state, column).is_some()
-                || predictions.states.iter().any(|states| states.contains(state.index()))
+                || predictions.states.iter().any(|states| states.contains(state))
             {
                 continue;
             }
@@ -98,7 +96,7 @@ impl Forecast {
                 Some(value) => implied.push((state, value)),
                 None => predictions.states
                     [usize::from(evaluator.accepts_within(state, context, PREDICTED_STEPS))]
-                .grow_and_insert(state.index()),
+                .insert(state),
             }
         }
         for (state, value) in implied {

@@ -5,6 +5,7 @@ mod density;
 mod discriminators;
 mod evidence;
 mod forecast;
+mod models;
 mod prior;
 mod sightings;
 
@@ -16,6 +17,7 @@ use self::density::Density;
 use self::discriminators::Discriminators;
 use self::evidence::Evidence;
 use self::forecast::Forecast;
+use self::models::Models;
 pub use self::prior::Guess;
 use self::prior::Prior;
 use self::sightings::Sightings;
@@ -24,12 +26,16 @@ use crate::learners::genmulti::counterexamples::verified::VerifiedRegion;
 use crate::learners::genmulti::table::{Cell, Column, Refutation, Row, Table};
 use crate::oracle::testing::Atlas;
 
+#[derive(Default)]
 pub struct Experience {
     pub atlas: Atlas,
     pub discriminators: Discriminators,
     pub evidence: Evidence,
     pub forecast: Forecast,
+    pub models: Models,
     pub sightings: Sightings,
+    /// The promotions since a live row last led to an old state.
+    pub new_in_a_row: usize,
     analogy: Analogy,
     density: Density,
     prior: Prior,
@@ -54,21 +60,7 @@ pub struct Outcome<'a> {
 
 impl Experience {
     pub fn new(alphabet: &Alphabet) -> Self {
-        let (discriminators, evidence, forecast, sightings, analogy, prior, informed, corrected) =
-            Default::default();
-        let (atlas, density) = (Atlas::new(alphabet), Density::new(alphabet));
-        Self {
-            atlas,
-            discriminators,
-            evidence,
-            forecast,
-            sightings,
-            analogy,
-            density,
-            prior,
-            informed,
-            corrected,
-        }
+        Self { atlas: Atlas::new(alphabet), density: Density::new(alphabet), ..Self::default() }
     }
 
     /// Takes in what has changed since the last update.
@@ -83,6 +75,11 @@ impl Experience {
     pub fn guess(&mut self, table: &Table, row: Row) -> Guess {
         self.prior.forget(table, row);
         self.prior.guess(table, row, self.density.of(table, row), &self.analogy.votes(table, row))
+    }
+
+    /// Whether a member has shown a row that leads nowhere yet.
+    pub fn is_missing(&self, table: &Table, row: Row) -> bool {
+        table.destination(row).is_none() && self.sightings.get(row).is_some()
     }
 
     /// Rows that are worth a decision although no counterexample has asked for one. It adds those that are missing.
@@ -135,9 +132,11 @@ impl Experience {
         self.density.note(table, row, is_live);
         if is_live {
             self.prior.learn(table, row, outcome.guess, outcome.new);
+            self.new_in_a_row = 0;
         }
         if informed || before != destination {
             self.analogy.note(table, &self.discriminators, row, informed);
+            self.models.note(table, row);
         }
         if informed && before != destination {
             self.corrected.push(row);
@@ -149,10 +148,12 @@ impl Experience {
         let rival = self.informed.remove(&row).flatten().or(table.destination(row));
         let cells = table.blue_cells(row).to_vec();
         let state = table.promote(row);
+        self.new_in_a_row += 1;
         self.discriminators.note_state(table, state, &cells);
         self.density.note(table, row, true);
         self.prior.note_state(table, row, state, 1.0 - doubt);
         self.analogy.note(table, &self.discriminators, row, true);
+        self.models.note(table, row);
         self.atlas.note(table.hypothesis(), row);
         self.forecast.note_change();
         self.corrected.push(row);
