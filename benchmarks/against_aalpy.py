@@ -63,8 +63,12 @@ def main() -> None:
             ratios.append(ratio)
             capped += theirs.capped
     if ratios:
-        mean = f"{'at least ' if capped else ''}{statistics.geometric_mean(ratios):.1f}"
-        print(f"\n{mean} times as fast on {len(ratios)} targets where AALpy needs a second ({capped} capped)")
+        mean = statistics.geometric_mean(ratios)
+        print(
+            f"\nGeometric mean: {mean:.1f} times as fast on {len(ratios)} targets where AALpy needs a second"
+        )
+        if capped:
+            print(f"AALpy was stopped on {capped} of them, so the true mean is higher.")
 
 
 if __name__ == "__main__":
