@@ -6,6 +6,7 @@ import io
 import threading
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
+from itertools import repeat
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
@@ -33,6 +34,10 @@ class Symbol:
     dimension: int = field(default=2, repr=False)
     """That of its target."""
 
+    def __hash__(self) -> int:
+        # Each new tree hashes its symbol, and hashing every field would take much of that time.
+        return hash(self.name) ^ self.number
+
     def __call__(self, *children: Tree) -> Tree:
         return Tree(self, children)
 
@@ -47,7 +52,7 @@ class Tree:
     children: tuple[Tree, ...]
 
     def __new__(cls, symbol: Symbol, children: tuple[Tree, ...] = ()) -> Tree:
-        if len(children) != symbol.rank or not all(isinstance(child, Tree) for child in children):
+        if len(children) != symbol.rank or not all(map(isinstance, children, repeat(Tree))):
             raise ValueError(f"{symbol.name!r} takes {symbol.rank} trees, but got {children!r}")
         tree = super().__new__(cls)
         tree.symbol, tree.children = symbol, children
@@ -99,13 +104,14 @@ def write_atom(symbol: Symbol) -> str:
 
 def number_subtrees(tree: Tree, numbers: dict[Tree, int]) -> int:
     """Gives the next numbers to those subtrees that have none, children first, and returns the tree's."""
-    todo = [tree]
-    while todo:
-        missing = [child for child in todo[-1].children if child not in numbers]
-        if missing:
-            todo += reversed(missing)
+    path = [(tree, iter(tree.children))]
+    while path:
+        for child in path[-1][1]:
+            if child not in numbers:
+                path.append((child, iter(child.children)))
+                break
         else:
-            numbers.setdefault(todo.pop(), len(numbers))
+            numbers.setdefault(path.pop()[0], len(numbers))
     return numbers[tree]
 
 

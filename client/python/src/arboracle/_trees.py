@@ -54,16 +54,17 @@ class TreeRun(Run[Tree, TreeAutomaton[Any]]):
     def _write_queries(self, queries: Sequence[Tree]) -> tuple[wire.Forest, list[int]]:
         positions: dict[Tree, int] = {}
         roots = [number_subtrees(tree, positions) for tree in queries]
-        symbols = [self._number(node.symbol, len(node.children)) for node in positions]
+        for symbol in {id(node.symbol): node.symbol for node in positions}.values():
+            self._number(symbol, symbol.rank)
+        symbols = [node.symbol.number for node in positions]
         children = [positions[child] for node in positions for child in node.children]
         return wire.Forest(symbols=symbols, children=children), roots
 
     def _read_queries(self, forest: wire.Forest, roots: Sequence[int]) -> list[Tree]:
         nodes: list[Tree] = []
-        children = iter(forest.children)
-        for number in forest.symbols:
-            symbol = self.target.symbols[number]
-            nodes.append(symbol(*(nodes[child] for child in islice(children, symbol.rank))))
+        children = map(nodes.__getitem__, forest.children)
+        for symbol in map(self.target.symbols.__getitem__, forest.symbols):
+            nodes.append(Tree(symbol, tuple(islice(children, symbol.rank))))
         return [nodes[root] for root in roots]
 
     def _write_hypothesis(self, hypothesis: TreeAutomaton[Any]) -> wire.Hypothesis:

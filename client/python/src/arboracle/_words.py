@@ -3,6 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -75,7 +76,7 @@ class WordRun(Run[Word, Dfa[Any]]):
 
     def _write_queries(self, queries: Sequence[Word]) -> tuple[wire.Forest, list[int]]:
         # Each word is a chain of its own over one start leaf, so a node's child is mostly the node before it.
-        symbols = [_START, *self._number(letter for word in queries for letter in word)]
+        symbols = [_START, *self._number(chain.from_iterable(queries))]
         children, roots, end = list(range(len(symbols) - 1)), [], 0
         for word in queries:
             if word:
