@@ -77,7 +77,14 @@ impl<H: Copy + Eq + Hash, C: Copy + Eq + Hash> Interner<H, C> {
         let mut numbers = std::mem::take(&mut self.numbers);
         let hash = |n: &u32| self.hasher.hash_one(self.get(*n as usize));
         let narrow = u32::try_from(number).expect("a collection holds fewer than 2^32 items");
-        numbers.insert_unique(hash(&narrow), narrow, hash);
+        let mut first = narrow;
+        // A full table would grow by reading the entries in its own random order, with cache misses for each.
+        if numbers.len() == numbers.capacity() {
+            (numbers, first) = (HashTable::with_capacity(number + 1), 0);
+        }
+        for missing in first..=narrow {
+            numbers.insert_unique(hash(&missing), missing, hash);
+        }
         self.numbers = numbers;
         number
     }
