@@ -22,12 +22,15 @@ def blocks(page: str, language: str) -> list[str]:
 
 
 def follow(guide: str, folder: Path) -> str:
-    """Runs a guide's commands in a shell, and gives their output. Its server gets a free port."""
+    return run(blocks(f"guides/{guide}", "sh"), folder)
+
+
+def run(commands: list[str], folder: Path) -> str:
+    """Runs commands in a shell, and gives their output. A server that they start with gets a free port."""
     for name in ["client", "examples"]:
         (folder / name).symlink_to(REPOSITORY / name)
     path = os.pathsep.join([str(BINARY.parent), str(Path(sys.executable).parent), ENVIRONMENT["PATH"]])
     environment = {**ENVIRONMENT, "PATH": path, "ARBORACLE_LISTEN": "127.0.0.1:0"}
-    commands = blocks(f"guides/{guide}", "sh")
 
     def run_all() -> str:
         shell = ["bash", "-euo", "pipefail", "-c", "".join(commands)]
@@ -47,6 +50,17 @@ def follow(guide: str, folder: Path) -> str:
 
 def rows(path: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+def test_the_readme(tmp_path: Path) -> None:
+    *alone, serve, contest = (block for block in blocks("../README.md", "sh") if "arboracle " in block)
+    output = run(alone, tmp_path)
+    for shown in blocks("../README.md", "text"):
+        assert shown in output
+    assert ">Gapped*<" in (tmp_path / "english.svg").read_text(encoding="utf-8")
+
+    (tmp_path / "contest").mkdir()
+    assert re.search(r"ada +1\b", run([serve, contest], tmp_path / "contest"))
 
 
 def test_writing_a_learner(tmp_path: Path) -> None:
