@@ -208,7 +208,7 @@ impl Guessing {
     fn merge(&mut self, table: &mut Table, younger: State, older: State) {
         let demotion = table.demote(younger);
         self.beliefs.clear();
-        self.twins.forget_retired(table);
+        self.twins.note_demotion(table);
         self.pending.extend(std::mem::take(&mut self.open).keys());
         for row in demotion.retired {
             self.experience.retire(table, row);

@@ -9,7 +9,7 @@ use hashbrown::{HashMap, HashSet};
 use super::decision::Losses;
 use super::experience::Experience;
 use super::tuning::{
-    AUDIT_WORTH, FIRST_AUDIT, LEAST_CHECK, LEAST_MERGE, MERGE_LOSS, MOST_HOLDERS, TWIN_ODDS,
+    AUDIT_WORTH, FIRST_AUDIT, LEAST_CHECK, LEAST_MERGE, MERGE_LOSS, MOST_HOLDERS, SPARE_TWINS, TWIN_ODDS,
 };
 use crate::Oracle;
 use crate::learners::genmulti::table::{Cell, Column, Row, Table};
@@ -24,6 +24,8 @@ pub struct Twins {
     doubts: Vec<f64>,
     /// The promotions on a guess so far.
     guesses: usize,
+    /// The twins that have been found so far.
+    found: usize,
     /// The proved states in RED.
     proved: usize,
     suspects: Vec<Pair>,
@@ -61,9 +63,12 @@ impl Twins {
         Self { is_allowed: oracle.is_exact(), ..Self::default() }
     }
 
-    /// Proved states differ from each other, so the target bounds their number, and that bounds the guesses.
+    /// Proved states differ from each other, so the target bounds their number, and that bounds the guesses. Guessing also
+    /// pauses after many twins, since rows over undetected twins look new and would become twins in turn.
     pub fn may_guess(&self) -> bool {
-        self.is_allowed && self.guesses < (self.proved + 1).saturating_pow(3)
+        self.is_allowed
+            && self.found < self.proved + SPARE_TWINS
+            && self.guesses < (self.proved + 1).saturating_pow(3)
     }
 
     pub fn note_state(&mut self, state: State, doubt: f64) {
@@ -73,7 +78,9 @@ impl Twins {
         self.proved += usize::from(doubt == 0.0);
     }
 
-    pub fn forget_retired(&mut self, table: &Table) {
+    /// Takes in that a twin has left RED, with the states that were built on it.
+    pub fn note_demotion(&mut self, table: &Table) {
+        self.found += 1;
         self.proved = table.states().filter(|state| self.doubts[state.index()] == 0.0).count();
         self.suspects.retain(|pair| table.is_active(pair.younger) && table.is_active(pair.older));
     }
