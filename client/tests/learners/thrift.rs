@@ -139,11 +139,11 @@ fn a_large_first_member_does_not_fill_red_with_twins() {
 
 #[test]
 fn twins_do_not_multiply_in_a_sparse_dfa_with_one_accepting_state() {
-    let mut target = generated(&Spec { transitions: Some(1200), ..Spec::words(100, 20) });
+    let mut target = generated(&Spec { transitions: Some(1500), ..Spec::words(130, 20) });
     target.states().for_each(|state| target.set_accepting(state, state.0 == 77));
     let asked = learn_exactly(&target.minimise(), Policy::Random { seed: 1 }, 1).asked;
     // A full table has a cell for each state, letter and context.
-    assert!(asked.mq + asked.eq < 100 * 20 * 100 / 3, "{asked:?}");
+    assert!(asked.mq + asked.eq < 130 * 20 * 130 / 4, "{asked:?}");
 }
 
 #[test]

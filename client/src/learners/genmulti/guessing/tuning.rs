@@ -174,8 +174,10 @@ pub const MERGE_LOSS: f64 = 2.5;
 pub const LEAST_CHECK: f64 = 0.15;
 /// A pair with lower odds is not merged, even if no question is left.
 pub const LEAST_MERGE: f64 = 0.1;
-/// No state is guessed while the twins that were found outnumber the proved states by this many.
-pub const SPARE_TWINS: usize = 80;
+/// Twins are common if more than one in so many guesses has been found to be one.
+pub const COMMON_TWINS: usize = 11;
+/// While they are, the guesses may outnumber the proved states by only this many.
+pub const SPARE_GUESSES: usize = 480;
 /// A guessed state is first audited when it has so many uses.
 pub const FIRST_AUDIT: usize = 4;
 /// An audit goes ahead if there are at most so many possible twins for each use.

@@ -9,7 +9,8 @@ use hashbrown::{HashMap, HashSet};
 use super::decision::Losses;
 use super::experience::Experience;
 use super::tuning::{
-    AUDIT_WORTH, FIRST_AUDIT, LEAST_CHECK, LEAST_MERGE, MERGE_LOSS, MOST_HOLDERS, SPARE_TWINS, TWIN_ODDS,
+    AUDIT_WORTH, COMMON_TWINS, FIRST_AUDIT, LEAST_CHECK, LEAST_MERGE, MERGE_LOSS, MOST_HOLDERS,
+    SPARE_GUESSES, TWIN_ODDS,
 };
 use crate::Oracle;
 use crate::learners::genmulti::table::{Cell, Column, Row, Table};
@@ -63,12 +64,12 @@ impl Twins {
         Self { is_allowed: oracle.is_exact(), ..Self::default() }
     }
 
-    /// Proved states differ from each other, so the target bounds their number, and that bounds the guesses. Guessing also
-    /// pauses after many twins, since rows over undetected twins look new and would become twins in turn.
+    /// Proved states differ from each other, so the target bounds their number, and that bounds the guesses. The bound is
+    /// far lower while twins are common, since rows over undetected twins look new and would become twins in turn.
     pub fn may_guess(&self) -> bool {
-        self.is_allowed
-            && self.found < self.proved + SPARE_TWINS
-            && self.guesses < (self.proved + 1).saturating_pow(3)
+        let is_breeding =
+            self.found * COMMON_TWINS > self.guesses && self.guesses > SPARE_GUESSES + self.proved;
+        self.is_allowed && !is_breeding && self.guesses < (self.proved + 1).saturating_pow(3)
     }
 
     pub fn note_state(&mut self, state: State, doubt: f64) {
