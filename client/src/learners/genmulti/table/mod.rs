@@ -74,7 +74,6 @@ struct RowData {
 
 struct ColumnData {
     context: Context,
-    size: u64,
     /// The RED states known to have a 0 here, and those known to have a 1.
     known: [StateSet; 2],
 }
@@ -169,11 +168,7 @@ impl Table {
 
     pub fn add_column(&mut self, context: Context) -> Column {
         *self.column_numbers.entry(context).or_insert_with(|| {
-            self.columns.push(ColumnData {
-                context,
-                size: self.forest.context_size(context),
-                known: Default::default(),
-            });
+            self.columns.push(ColumnData { context, known: Default::default() });
             Column::at(self.columns.len() - 1)
         })
     }
@@ -197,7 +192,7 @@ impl Table {
 
     /// The nodes of a column's context.
     pub fn column_size(&self, column: Column) -> u64 {
-        self.columns[column.index()].size
+        self.forest.context_size(self.context(column))
     }
 
     pub fn contexts(&self) -> Vec<Context> {

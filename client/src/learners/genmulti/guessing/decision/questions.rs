@@ -167,8 +167,7 @@ impl Questions<'_> {
         }
         columns.sort_unstable_by_key(|&column| (self.table.column_size(column), column));
         columns.dedup();
-        let known = self.table.blue_cells(self.belief.row);
-        columns.retain(|&column| known.binary_search_by_key(&column, |cell| cell.0).is_err());
+        columns.retain(|&column| self.table.cell((self.belief.row, column)).is_none());
         columns
     }
 }
