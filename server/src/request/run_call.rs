@@ -10,7 +10,7 @@ use tonic::Status;
 
 use super::call::Call;
 use crate::ledger::secret::{HashNumbers, Purpose};
-use crate::ledger::{Charge, Effect, LedgerError, RequestHash, Reservation, Run};
+use crate::ledger::{Charge, Effect, LedgerError, Lookup, RequestHash, Reservation, Run, RunState};
 use crate::limits::RANKED_RUN_BYTES;
 use crate::targets::catalogue::Target;
 use crate::targets::language::Language;
@@ -85,13 +85,13 @@ impl RunCall {
         self.reservation = None;
         let mut must_look = self.run.replaying.load(Relaxed);
         loop {
-            if must_look || self.admit(pending).is_err() {
-                let stored = self.look_up(pending.request).await?;
-                self.run.replaying.store(stored.is_some(), Relaxed);
-                if let Some(stored) = stored {
+            if must_look || self.admit(self.run.state(), pending).is_err() {
+                let Lookup { state, answer, .. } = self.look_up(pending.request).await?;
+                self.run.replaying.store(answer.is_some(), Relaxed);
+                if let Some(stored) = answer {
                     return self.replay(&stored).map(Some);
                 }
-                self.admit(pending)?;
+                self.admit(state, pending)?;
             }
             // Without a reservation, another request could spend the budget during the work, which would then be free.
             let Some(budget) = self.budget() else { return Ok(None) };
@@ -140,7 +140,7 @@ impl RunCall {
             && self.call.take_practice_room(charge.bytes()).await.is_err()
         {
             // The request may be paid for, or the host may just have pruned.
-            if let Some(stored) = self.look_up(request).await? {
+            if let Some(stored) = self.look_up(request).await?.answer {
                 return Ok(Some(stored));
             }
             self.call.take_practice_room(charge.bytes()).await?;
@@ -151,10 +151,11 @@ impl RunCall {
                 self.reservation = None;
                 return Ok(None);
             }
-            if let Some(stored) = self.look_up(request).await? {
-                return Ok(Some(stored));
+            let Lookup { state, answer, .. } = self.look_up(request).await?;
+            if answer.is_some() {
+                return Ok(answer);
             }
-            self.admit(pending)?;
+            self.admit(state, pending)?;
         }
         Err(Reason::SlowDown.status("slow down: too many requests are racing for this run"))
     }
@@ -164,7 +165,7 @@ impl RunCall {
         self.look_up(RequestHash::default()).await.map(drop)
     }
 
-    async fn look_up(&mut self, request: RequestHash) -> Result<Option<Vec<u8>>, Status> {
+    async fn look_up(&mut self, request: RequestHash) -> Result<Lookup, Status> {
         let lookup = self.call.service.ledger.look_up(&self.run, request).await?;
         if lookup.epoch > self.call.catalogue.epoch {
             self.call.refresh().await?;
@@ -172,11 +173,12 @@ impl RunCall {
             self.run = self.call.run(self.run.id).await?.ok_or(LedgerError::Pruned)?;
             self.run.advance(lookup.state);
         }
-        Ok(lookup.answer)
+        Ok(lookup)
     }
 
-    fn admit(&self, pending: PendingCharge) -> Result<(), Status> {
-        let state = self.run.state();
+    /// A refusal that reaches the caller must rest on the state of a look-up that found no answer. A later state may
+    /// include this very request, which another replica has charged meanwhile.
+    fn admit(&self, state: RunState, pending: PendingCharge) -> Result<(), Status> {
         state.admit(pending.kind, pending.cost, self.budget())?;
         if is_query(pending.kind) && self.target.listing.ranked && state.bytes > RANKED_RUN_BYTES {
             return Err(Reason::NoRoom.status(format!(

@@ -28,26 +28,29 @@ async fn a_reply_that_a_restart_lost_is_not_paid_for_again() {
 async fn replicas_share_a_run_and_its_budget() {
     let ledger = Ledger::new().await;
     let (one, two) = (ledger.serve().await, ledger.serve().await);
-    one.add(v1::AddTargetRequest { budget: Some(101), ..ranked("t", SECRET) }).await.unwrap();
-    let run = one.team("red").await.start("t").await;
-    let runs = [run.at(&two), run];
-    // Each word is asked at both replicas at once.
-    let ask = async |caller: usize| {
-        for number in (caller / 2..).step_by(16) {
-            let mut answer = runs[caller % 2].member(&[&word(number)]).await;
-            while answer.as_ref().is_err_and(|status| Reason::of(status) == Some(Reason::SlowDown)) {
-                answer = runs[caller % 2].member(&[&word(number)]).await;
+    one.add(v1::AddTargetRequest { budget: Some(21), ..ranked("t", SECRET) }).await.unwrap();
+    // The replicas race only for the last of a budget, so many runs spend theirs.
+    for team in 0..30 {
+        let run = one.team(&format!("team{team}")).await.start("t").await;
+        let runs = [run.at(&two), run];
+        // Each word is asked at both replicas at once.
+        let ask = async |caller: usize| {
+            for number in (caller / 2..).step_by(16) {
+                let mut answer = runs[caller % 2].member(&[&word(number)]).await;
+                while answer.as_ref().is_err_and(|status| Reason::of(status) == Some(Reason::SlowDown)) {
+                    answer = runs[caller % 2].member(&[&word(number)]).await;
+                }
+                if answer.is_err() {
+                    assert_eq!(refusal(answer), Reason::BudgetSpent);
+                    return number / 16;
+                }
             }
-            if answer.is_err() {
-                assert_eq!(refusal(answer), Reason::BudgetSpent);
-                return number / 16;
-            }
-        }
-        unreachable!()
-    };
-    let answered = join_all((0..32).map(ask)).await;
-    assert!(answered.chunks(2).all(|pair| pair[0] == pair[1]), "{answered:?}");
-    assert_eq!((answered.iter().sum::<usize>(), runs[0].counts().await.cost), (202, 101));
+            unreachable!()
+        };
+        let answered = join_all((0..32).map(ask)).await;
+        assert!(answered.chunks(2).all(|pair| pair[0] == pair[1]), "{answered:?}");
+        assert_eq!((answered.iter().sum::<usize>(), runs[0].counts().await.cost), (42, 21));
+    }
 }
 
 /// Makes every commit of an entry fail after its insert has returned rows, as a full disk does.
