@@ -65,6 +65,12 @@ impl Names<'_> {
             .unwrap_or_else(|_| "(a large context)".to_owned())
     }
 
+    /// Says what the hypothesis gets wrong about a tree, which comes from `source`.
+    pub fn counterexample(self, source: &str, tree: Tree, member: bool) -> String {
+        let verdict = if member { "rejects" } else { "accepts" };
+        format!("NEXTDIST: the hypothesis wrongly {verdict} {source} {}", self.tree(tree))
+    }
+
     /// An observation table, with `*` for an unknown cell and the columns listed below it.
     pub fn table<Cells: Iterator<Item = Option<bool>>>(
         self,

@@ -63,7 +63,10 @@ impl Oracle for Local {
 
     async fn equivalent(&self, hypothesis: &Dfta) -> Result<Option<Counterexample>, OracleError> {
         let mut comparison = self.comparison.lock().unwrap();
-        let changes = hypothesis.changes_since(comparison.hypothesis()).expect("learners keep their states");
+        if hypothesis.state_count() < comparison.hypothesis().state_count() {
+            *comparison = Comparison::new(self.reference.clone());
+        }
+        let changes = hypothesis.changes_since(comparison.hypothesis()).unwrap();
         comparison.apply(&changes);
         let found = comparison.counterexample(self.policy).map_err(OracleError::other)?;
         let size = found.as_ref().map_or(0, |found| found.forest.size(found.tree));

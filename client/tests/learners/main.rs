@@ -4,6 +4,7 @@ mod contract;
 mod drewes_hoegberg;
 mod liars;
 mod local;
+mod opening;
 mod settings;
 mod support;
 mod testing;

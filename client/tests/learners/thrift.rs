@@ -132,7 +132,10 @@ fn a_large_first_member_does_not_fill_red_with_twins() {
     let spec = Spec { dimension: 2, states: 30, ranks: vec![0, 0, 1, 4], transitions: Some(150) };
     for seed in 0..6 {
         let target = generate(&spec, &mut ChaCha8Rng::seed_from_u64(seed)).unwrap();
-        let asked = learn_exactly(&target, Policy::Random { seed }, 1).asked;
+        // A limit on states leaves out the opening.
+        let mut settings = Settings::default();
+        settings.max_states = Some(usize::MAX);
+        let asked = learn_from(Local::new(&target, Policy::Random { seed }, 1), settings).asked;
         assert!(asked.mq + asked.eq < 8 * 150, "{seed}: {asked:?}");
     }
 }
@@ -159,7 +162,7 @@ fn guessed_states_that_are_twins_leave_again() {
         let (seen, mut settings) = (Arc::new(AtomicUsize::new(0)), Settings::default());
         let counter = seen.clone();
         settings.trace =
-            Trace::to(move |step| _ = counter.fetch_add(step.starts_with("MERGE").into(), Relaxed));
+            Trace::to(move |step| _ = counter.fetch_add(step.contains("leaves RED").into(), Relaxed));
         let learned = learn_from(Local::new(&target, Policy::Random { seed }, 1), settings).automaton;
         assert!(
             compare(&target, &learned).unwrap().is_none() && learned.state_count() == target.state_count()

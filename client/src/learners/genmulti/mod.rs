@@ -4,12 +4,14 @@
 //!
 //! `table_learner` has the loop's procedures for a `table`, and asks through the `table_oracle`. Its `strategy` is
 //! either `guessing`, the default, or the report's `full` table, which `samples` can test in place of a teacher. Both
-//! use `counterexamples` alike. `merging` stands alone.
+//! use `counterexamples` alike. `merging` stands alone. So does `opening`, which the default learner tries before
+//! the table where members are large samples.
 
 mod counterexamples;
 mod full;
 mod guessing;
 mod merging;
+mod opening;
 mod samples;
 mod settings;
 mod strategy;
@@ -20,6 +22,7 @@ mod table_oracle;
 use arboracle_automata::{Dfta, Sample};
 
 use self::merging::{Merge, Merging};
+use self::opening::{Opening, Turn};
 pub use self::settings::{Method, Order, Settings};
 use self::table_learner::{Pass, TableLearner};
 use crate::learners::trace::Names;
@@ -49,6 +52,9 @@ pub struct Genmulti<'o, O> {
 enum Structure<'o, O> {
     /// Before INIT: the automaton that accepts nothing.
     Empty(Box<Dfta>),
+    Opening(Box<Opening<'o, O>>),
+    /// The result of an opening that needed no table.
+    Solved(Box<Dfta>),
     Table(Box<TableLearner<'o, O>>),
     Merging(Box<Merging>),
 }
@@ -77,7 +83,12 @@ impl<'o, O: Oracle> Genmulti<'o, O> {
             (None, None) => Sample::default(),
         };
         sample.examples.retain(|&(_, member)| if member { sources.positive } else { sources.negative });
-        Ok(if sources.mq {
+        // The opening passes through hypotheses with far more states than the target, so it cannot keep to a limit.
+        let may_open =
+            self.settings.guesses() && self.settings.max_states.is_none() && sample.examples.is_empty();
+        Ok(if may_open && Opening::suits(self.oracle) {
+            Structure::Opening(Box::new(Opening::new(self.oracle, self.settings.trace.clone())))
+        } else if sources.mq {
             Structure::Table(Box::new(TableLearner::init(self.oracle, &self.settings, &sample).await?))
         } else {
             let merging = Merging::new(alphabet.clone(), sample, self.settings.merge);
@@ -93,6 +104,20 @@ impl<O: Oracle> Learner for Genmulti<'_, O> {
                 self.structure = self.init().await?;
                 Pass::Repair
             }
+            Structure::Opening(opening) => match opening.turn().await? {
+                Turn::Again => Pass::Repair,
+                Turn::Solved(result) => {
+                    self.structure = Structure::Solved(result);
+                    Pass::Last(Progress::Equivalent)
+                }
+                Turn::Failed => {
+                    self.settings.trace.say(|| "INIT: the table takes over from merging".to_owned());
+                    let table = TableLearner::init(self.oracle, &self.settings, opening.legacy()).await?;
+                    self.structure = Structure::Table(Box::new(table));
+                    Pass::Repair
+                }
+            },
+            Structure::Solved(_) => Pass::Last(Progress::Equivalent),
             Structure::Table(table) if !table.is_closed() => table.closure().await?,
             Structure::Table(table) => table.next_dist().await?,
             Structure::Merging(merging) => merge_next(merging, self.oracle, &self.settings),
@@ -103,7 +128,8 @@ impl<O: Oracle> Learner for Genmulti<'_, O> {
 
     fn hypothesis(&self) -> &Dfta {
         match &self.structure {
-            Structure::Empty(automaton) => automaton,
+            Structure::Empty(automaton) | Structure::Solved(automaton) => automaton,
+            Structure::Opening(opening) => opening.hypothesis(),
             Structure::Table(table) => table.hypothesis(),
             Structure::Merging(merging) => merging.automaton(),
         }

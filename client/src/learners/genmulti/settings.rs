@@ -62,6 +62,11 @@ impl Settings {
         }
     }
 
+    /// Whether this is the default learner, which guesses where it can.
+    pub(super) fn guesses(&self) -> bool {
+        self.sources.mq && self.sources.eq && self.full_table.is_none()
+    }
+
     /// Whether BLUE must hold every one-symbol extension of RED.
     pub(super) fn needs_total_table(&self) -> bool {
         let Sources { mq, eq, positive, .. } = self.sources;

@@ -22,7 +22,7 @@ impl Strategy {
         settings: &Settings,
         examples: &[(Tree, bool)],
     ) -> Result<Self, LearnError> {
-        Ok(if settings.sources.eq && settings.full_table.is_none() {
+        Ok(if settings.guesses() {
             Self::Guessing(Box::new(Guessing::new(oracle.inner)))
         } else {
             Self::Full(FullTable::new(oracle, settings, examples).await?)

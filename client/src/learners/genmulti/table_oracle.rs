@@ -77,13 +77,7 @@ impl<'o, O: Oracle> TableOracle<'o, O> {
 
     pub fn announce(&self, source: &str, counterexamples: &[(Tree, bool)]) {
         for &(tree, member) in counterexamples {
-            let verdict = if member { "rejects" } else { "accepts" };
-            self.trace.say(|| {
-                format!(
-                    "NEXTDIST: the hypothesis wrongly {verdict} {source} {}",
-                    self.table.names().tree(tree)
-                )
-            });
+            self.trace.say(|| self.table.names().counterexample(source, tree, member));
         }
     }
 
