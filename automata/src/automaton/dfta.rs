@@ -186,6 +186,12 @@ impl Dfta {
         self.lhs_table.len()
     }
 
+    /// The state that the left-hand side with this number leads to.
+    #[inline]
+    pub fn destination(&self, id: RuleId) -> Option<State> {
+        self.destinations[id.index()]
+    }
+
     /// The transition with this number, unless it leads to the dead state.
     #[inline]
     pub fn rule(&self, id: RuleId) -> Option<Rule<'_>> {

@@ -98,9 +98,13 @@ impl Gaps {
         gaps.extend((0..proposals).filter_map(|_| self.propose(hypothesis, atlas, random)));
         gaps.sort_unstable();
         gaps.dedup();
-        self.pool = gaps.into_iter().filter_map(|gap| self.score(hypothesis, atlas, gap)).collect();
-        self.pool.sort_by(|a, b| a.chance.total_cmp(&b.chance));
-        self.pool.drain(..self.pool.len().saturating_sub(POOL.max(proposals / 8)));
+        let mut scored = Vec::with_capacity(gaps.len());
+        scored.extend(gaps.into_iter().filter_map(|gap| self.score(hypothesis, atlas, gap)));
+        // Scored gaps are large, so only their numbers are sorted. Positive floats are ordered as their bits are.
+        let mut order = Vec::from_iter(scored.iter().map(|scored| scored.chance.to_bits()).zip(0usize..));
+        order.sort_unstable();
+        let best = &order[order.len().saturating_sub(POOL.max(proposals / 8))..];
+        self.pool = best.iter().map(|&(_, number)| scored[number]).collect();
     }
 
     pub fn best_chance(&self) -> Option<f64> {

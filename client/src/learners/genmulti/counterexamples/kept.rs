@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arboracle_automata::{Interner, Query, State, Symbol};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use crate::learners::genmulti::table::{Evaluator, Row, Table};
 
@@ -15,14 +15,24 @@ pub struct KeptExamples {
     suspects: BTreeSet<usize>,
     /// The left-hand sides that had no row when an example read them.
     rowless: Interner<Symbol, State>,
-    /// The examples that have read each left-hand side.
-    readers: HashMap<Lhs, Vec<u32>>,
+    /// By [`Lhs::number`]: the examples that have read each left-hand side.
+    readers: Vec<Vec<u32>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Lhs {
     Row(Row),
     Rowless(usize),
+}
+
+impl Lhs {
+    /// Both kinds share one list, in which they take turns.
+    fn number(self) -> usize {
+        match self {
+            Self::Row(row) => 2 * row.index(),
+            Self::Rowless(number) => 2 * number + 1,
+        }
+    }
 }
 
 impl KeptExamples {
@@ -39,8 +49,8 @@ impl KeptExamples {
             for lhs in
                 self.rowless.find(symbol, children).map(Lhs::Rowless).into_iter().chain([Lhs::Row(row)])
             {
-                self.suspects
-                    .extend(self.readers.remove(&lhs).into_iter().flatten().map(|number| number as usize));
+                let readers = self.readers.get_mut(lhs.number()).map(std::mem::take).unwrap_or_default();
+                self.suspects.extend(readers.into_iter().map(|number| number as usize));
             }
         }
         let (mut found, mut blamed, mut wrong) = (Vec::new(), HashSet::new(), 0);
@@ -59,8 +69,9 @@ impl KeptExamples {
             read.extend(table.state_of(query.tree).map(|state| Lhs::Row(table.red_row(state))));
             if accepted == member {
                 self.suspects.remove(&number);
+                self.readers.resize_with(2 * table.rows().len().max(self.rowless.len()), Vec::new);
                 for &lhs in &read {
-                    self.readers.entry(lhs).or_default().push(number as u32);
+                    self.readers[lhs.number()].push(number as u32);
                     if let Lhs::Row(row) = lhs {
                         table.note_passed(row);
                     }

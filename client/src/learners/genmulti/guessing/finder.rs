@@ -118,13 +118,12 @@ impl Finder {
         let errors_per_eq = if oracle.inner.gives_smallest() { 1.0 } else { ERRORS_PER_EQ };
         let price = oracle.inner.eq_cost() as f64;
         let least_chance = (errors_per_eq / price).max(LEAST_TEST_CHANCE);
-        loop {
+        while self.allowance * price >= 1.0 {
             let (forest, hypothesis) = oracle.table.forest_and_hypothesis();
             let queries =
                 tester.draw(forest, hypothesis, atlas, least_chance, (self.allowance * price) as usize);
             if queries.is_empty() {
-                self.allowance += EQ_ALLOWANCE;
-                return Ok(false);
+                break;
             }
             let answers = oracle.ask(&queries).await?;
             let (forest, hypothesis) = oracle.table.forest_and_hypothesis();
@@ -135,5 +134,7 @@ impl Finder {
                 return Ok(true);
             }
         }
+        self.allowance += EQ_ALLOWANCE;
+        Ok(false)
     }
 }

@@ -71,10 +71,7 @@ impl Table {
         }
         if self.red.len() - self.state_count() - self.spare.len() > MOST_RETIRED {
             self.spare = self.hypothesis.states().filter(|&state| !self.is_active(state)).collect();
-            self.columns
-                .iter_mut()
-                .flat_map(|column| &mut column.known)
-                .for_each(|known| known.keep_among(&self.active));
+            self.columns.iter_mut().for_each(|column| column.known.keep_among(&self.active));
         }
         demotion
     }

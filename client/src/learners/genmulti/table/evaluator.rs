@@ -56,6 +56,10 @@ impl<'a> Evaluator<'a> {
     ) -> bool {
         for (step, frame) in self.table.forest.frames(context).enumerate() {
             let Some(inner) = state.filter(|_| step < steps) else { return false };
+            if frame.siblings.is_empty() {
+                state = look_up(self.hypothesis, frame.symbol, &[inner], read);
+                continue;
+            }
             if frame.siblings.iter().any(|&sibling| self.watch_state(sibling, read).is_none()) {
                 return false;
             }
@@ -104,8 +108,18 @@ impl<'a> Evaluator<'a> {
         if let Some((position, state)) = inner {
             self.children.insert(position, state);
         }
-        let row = self.hypothesis.find_lhs(symbol, &self.children);
-        read(row.ok_or((symbol, &self.children)));
-        Some(self.hypothesis.rule(row?)?.destination)
+        look_up(self.hypothesis, symbol, &self.children, read)
     }
+}
+
+#[inline]
+fn look_up(
+    hypothesis: &Dfta,
+    symbol: Symbol,
+    children: &[State],
+    read: &mut impl FnMut(Read<'_>),
+) -> Option<State> {
+    let row = hypothesis.find_lhs(symbol, children);
+    read(row.ok_or((symbol, children)));
+    hypothesis.destination(row?)
 }

@@ -2,7 +2,7 @@
 
 mod demotion;
 mod evaluator;
-mod state_set;
+mod red_cells;
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 
 pub use self::evaluator::Evaluator;
-pub use self::state_set::StateSet;
+pub use self::red_cells::RedCells;
 use crate::LearnError;
 use crate::learners::trace::{Line, Names};
 use crate::learners::tuples;
@@ -74,8 +74,9 @@ struct RowData {
 
 struct ColumnData {
     context: Context,
-    /// The RED states known to have a 0 here, and those known to have a 1.
-    known: [StateSet; 2],
+    /// The nodes of the context.
+    size: u64,
+    known: RedCells,
 }
 
 impl Table {
@@ -168,7 +169,11 @@ impl Table {
 
     pub fn add_column(&mut self, context: Context) -> Column {
         *self.column_numbers.entry(context).or_insert_with(|| {
-            self.columns.push(ColumnData { context, known: Default::default() });
+            self.columns.push(ColumnData {
+                context,
+                size: self.forest.context_size(context),
+                known: RedCells::default(),
+            });
             Column::at(self.columns.len() - 1)
         })
     }
@@ -192,7 +197,7 @@ impl Table {
 
     /// The nodes of a column's context.
     pub fn column_size(&self, column: Column) -> u64 {
-        self.forest.context_size(self.context(column))
+        self.columns[column.index()].size
     }
 
     pub fn contexts(&self) -> Vec<Context> {
@@ -221,7 +226,7 @@ impl Table {
     }
 
     pub fn destination(&self, row: Row) -> Option<State> {
-        self.hypothesis.rule(row).map(|rule| rule.destination)
+        self.hypothesis.destination(row)
     }
 
     pub fn set_destination(&mut self, row: Row, destination: Option<State>) {
@@ -260,7 +265,7 @@ impl Table {
     }
 
     pub fn red_cell(&self, state: State, column: Column) -> Option<bool> {
-        [false, true].into_iter().find(|&value| self.red_with(column, value).contains(state))
+        self.red_cells(column).get(state)
     }
 
     /// Whether two states have opposite known cells in a column.
@@ -273,15 +278,15 @@ impl Table {
         &self.rows[row.index()].cells
     }
 
-    /// The RED states known to have `value` in a column.
-    pub fn red_with(&self, column: Column, value: bool) -> &StateSet {
-        &self.columns[column.index()].known[usize::from(value)]
+    /// The known cells of the states in a column.
+    pub fn red_cells(&self, column: Column) -> &RedCells {
+        &self.columns[column.index()].known
     }
 
     /// Fills in a cell that is unknown.
     pub fn fill(&mut self, (row, column): Cell, value: bool) {
         if let Some(state) = self.state_of(self.tree(row)) {
-            self.columns[column.index()].known[usize::from(value)].insert(state);
+            self.columns[column.index()].known.fill(state, value);
             if column == Column::HOLE && value && !self.hypothesis.is_accepting(state) {
                 self.hypothesis.set_accepting(state, true);
                 self.redirected.extend(
@@ -308,25 +313,25 @@ impl Table {
     pub fn candidates(&self, row: Row) -> FixedBitSet {
         let mut candidates = self.active.clone();
         for &(column, value) in self.blue_cells(row) {
-            self.red_with(column, !value).remove_from(&mut candidates);
+            self.red_cells(column).remove_from(&mut candidates, !value);
         }
         candidates
     }
 
     /// Whether a state is among a BLUE row's candidates.
     pub fn fits(&self, row: Row, state: State) -> bool {
-        self.blue_cells(row).iter().all(|&(column, value)| !self.red_with(column, !value).contains(state))
+        self.blue_cells(row).iter().all(|&(column, value)| self.red_cell(state, column) != Some(!value))
     }
 
     /// How many states are known to reject, and how many to accept.
     pub fn verdict_counts(&self) -> [usize; 2] {
-        [false, true].map(|value| self.red_with(Column::HOLE, value).count_among(&self.active))
+        self.red_cells(Column::HOLE).count_among(&self.active)
     }
 
     /// Whether a row has a 1, which tells it from the dead state.
     pub fn is_live(&self, row: Row) -> bool {
         match self.state_of(self.tree(row)) {
-            Some(state) => self.columns.iter().rev().any(|column| column.known[1].contains(state)),
+            Some(state) => self.columns.iter().rev().any(|column| column.known.get(state) == Some(true)),
             None => self.blue_cells(row).iter().any(|cell| cell.1),
         }
     }

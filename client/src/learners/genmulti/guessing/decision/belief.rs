@@ -130,12 +130,13 @@ impl Belief {
             self.seen.push(column);
             let share = forecast.share(table, verified, column);
             self.new *= if value { share } else { 1.0 - share };
-            forecast.cover(table, verified, column, self.candidates.iter().map(|candidate| candidate.state));
+            let mut reader = forecast.read(table, verified, column);
             self.candidates.retain_mut(|candidate| {
-                if let Some(known) = table.red_cell(candidate.state, column) {
-                    return known == value;
+                let cell = reader.cell(candidate.state);
+                if cell.is_known {
+                    return cell.value == value;
                 }
-                if forecast.cell(table, candidate.state, column) != value {
+                if cell.value != value {
                     candidate.chance *= MISPREDICTION;
                     candidate.objections += 1;
                 }

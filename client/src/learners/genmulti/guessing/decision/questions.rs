@@ -48,9 +48,8 @@ impl Questions<'_> {
     pub fn for_proof(&mut self) -> Vec<Cell> {
         let (left, mut most, mut best) = (self.table.candidates(self.belief.row), LEAST_SORTING, None);
         for column in self.columns() {
-            let [zeros, ones] =
-                [false, true].map(|value| self.table.red_with(column, value).count_among(&left) as f64);
-            if zeros + ones > most {
+            let [zeros, ones] = self.table.red_cells(column).count_among(&left).map(|count| count as f64);
+            if zeros + ones > most && self.table.cell((self.belief.row, column)).is_none() {
                 let share = self.experience.forecast.share(self.table, self.verified, column);
                 let expected = share * zeros + (1.0 - share) * ones;
                 if expected > most {
@@ -93,24 +92,22 @@ impl Questions<'_> {
         }
         let (mut most, mut best) = (0.0, None);
         for column in self.columns() {
+            if self.table.cell((self.belief.row, column)).is_some() {
+                continue;
+            }
             let length =
                 1.0 + SIZE_WEIGHT * f64::from(libm::log2f(1.0 + self.table.column_size(column) as f32));
             if most * length > GOOD_ENOUGH {
                 break;
             }
             let forecast = &mut self.experience.forecast;
-            forecast.cover(
-                self.table,
-                self.verified,
-                column,
-                self.summary.iter().map(|candidate| candidate.state),
-            );
+            let mut reader = forecast.read(self.table, self.verified, column);
             // The chances that the row leads to an old state with a 1 here, and to one whose cell is only predicted.
             let (mut one, mut predicted) = (0.0, 0.0);
             for &Candidate { state, chance, .. } in self.summary {
-                let known = self.table.red_cell(state, column);
-                one += chance * f64::from(known.or_else(|| forecast.predicted(state, column)) == Some(true));
-                predicted += chance * f64::from(known.is_none());
+                let cell = reader.cell(state);
+                one += chance * f64::from(cell.value);
+                predicted += chance * f64::from(!cell.is_known);
             }
             let share = forecast.share(self.table, self.verified, column);
             let saving = match favourite {
@@ -155,8 +152,8 @@ impl Questions<'_> {
         cells
     }
 
-    /// The columns that tell the leading candidates from others and that the row lacks, the smallest first.
-    fn columns(&mut self) -> Vec<Column> {
+    /// The columns that tell the leading candidates from others, the smallest first.
+    fn columns(&mut self) -> impl Iterator<Item = Column> + use<> {
         let mut columns = Vec::with_capacity(64);
         columns.push(Column::HOLE);
         for leader in self.summary.iter().take(LEADERS) {
@@ -165,10 +162,13 @@ impl Questions<'_> {
                 self.experience.atlas.context(leader.state).map(|context| self.table.add_column(context)),
             );
         }
-        columns.sort_unstable_by_key(|&column| (self.table.column_size(column), column));
-        columns.dedup();
-        columns.retain(|&column| self.table.cell((self.belief.row, column)).is_none());
-        columns
+        // Plain numbers sort far faster than pairs. Columns of more than 2³² nodes count as equally large.
+        let key =
+            |column: Column| self.table.column_size(column).min(u32::MAX.into()) << 32 | u64::from(column.0);
+        let mut keys: Vec<u64> = columns.into_iter().map(key).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        keys.into_iter().map(|key| Column(key as u32))
     }
 }
 

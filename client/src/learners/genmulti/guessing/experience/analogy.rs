@@ -166,9 +166,8 @@ impl Analogy {
         let uses = self.uses.get(&swap.from).into_iter().flatten().rev().filter(|&&(row, _)| row != except);
         let (mut same, mut different) = (0.0, 0.0);
         for &(row, position) in uses.take(COMPARED_ROWS) {
-            let destination = |row| hypothesis.rule(row).map(|rule| rule.destination);
             let other = Swap { position, ..swap }.find(hypothesis, row);
-            match other.filter(|&other| destination(other) == destination(row)) {
+            match other.filter(|&other| hypothesis.destination(other) == hypothesis.destination(row)) {
                 Some(other) => same += f64::from(self.confirmed.contains(other.index())),
                 None if same == 0.0 && different == 2.0 => break,
                 None => different += 1.0,
@@ -195,7 +194,11 @@ impl Swap {
     }
 
     fn find(self, hypothesis: &Dfta, row: Row) -> Option<Row> {
-        let (symbol, children) = self.lhs(hypothesis, row);
-        hypothesis.find_lhs(symbol, &children)
+        // The first two cases copy nothing, and are all that words need.
+        match (self.to, hypothesis.lhs(row)) {
+            (Part::Symbol(other), (_, children)) => hypothesis.find_lhs(other, children),
+            (Part::Child(other), (symbol, [_])) => hypothesis.find_lhs(symbol, &[other]),
+            (_, (symbol, _)) => hypothesis.find_lhs(symbol, &self.lhs(hypothesis, row).1),
+        }
     }
 }

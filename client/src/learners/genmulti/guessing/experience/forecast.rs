@@ -1,12 +1,13 @@
 //! Unknown RED cells: filled in where counterexamples imply them, else predicted by running the hypothesis.
 
-use arboracle_automata::{Query, State};
+use arboracle_automata::{State, Tree};
+use hashbrown::HashMap;
 
 use crate::learners::genmulti::counterexamples::verified::VerifiedRegion;
 use crate::learners::genmulti::guessing::tuning::{
     FORECAST_LIFE, LEAST_SHARE, PREDICTED_STEPS, SHARE_RANGE, SHARE_SAMPLE,
 };
-use crate::learners::genmulti::table::{Column, Evaluator, StateSet, Table};
+use crate::learners::genmulti::table::{Column, Evaluator, RedCells, Table};
 
 #[derive(Default)]
 pub struct Forecast {
@@ -19,8 +20,7 @@ pub struct Forecast {
 #[derive(Default)]
 struct Predictions {
     epoch: u64,
-    /// The states predicted to have a 0, and those predicted to have a 1.
-    states: [StateSet; 2],
+    cells: RedCells,
     share: Option<f64>,
 }
 
@@ -38,8 +38,7 @@ impl Forecast {
 
     /// The chance that an unknown state has a 1 in a column, judged from some of the known ones.
     pub fn share(&mut self, table: &mut Table, verified: Option<&VerifiedRegion>, column: Column) -> f64 {
-        self.cover(table, verified, column, std::iter::empty());
-        if let Some(share) = self.columns[column.index()].share {
+        if let Some(share) = self.current(column).and_then(|predictions| predictions.share) {
             return share;
         }
         let count = table.hypothesis().state_count();
@@ -50,17 +49,19 @@ impl Forecast {
             .map(State::at)
             .filter(|&state| table.is_active(state))
             .collect();
-        self.cover(table, verified, column, states.iter().copied());
-        let ones = states.iter().filter(|&&state| self.cell(table, state, column)).count();
+        let mut reader = self.read(table, verified, column);
+        let ones = states.iter().filter(|&&state| reader.cell(state).value).count();
         let share = (ones as f64 + 0.5) / (states.len() as f64 + 1.0);
         *self.columns[column.index()].share.insert(share.clamp(LEAST_SHARE, 1.0 - LEAST_SHARE))
     }
 
     /// What [`cover`](Self::cover) has predicted for a cell since the hypothesis changed.
     pub fn predicted(&self, state: State, column: Column) -> Option<bool> {
-        let predictions =
-            self.columns.get(column.index()).filter(|predictions| predictions.epoch == self.epoch)?;
-        [false, true].into_iter().find(|&value| predictions.states[usize::from(value)].contains(state))
+        self.current(column)?.cells.get(state)
+    }
+
+    fn current(&self, column: Column) -> Option<&Predictions> {
+        self.columns.get(column.index()).filter(|predictions| predictions.epoch == self.epoch)
     }
 
     /// A covered cell, known or else predicted.
@@ -76,33 +77,64 @@ impl Forecast {
         column: Column,
         states: impl Iterator<Item = State>,
     ) {
+        let mut reader = self.read(table, verified, column);
+        states.for_each(|state| _ = reader.cell(state));
+    }
+
+    pub fn read<'a>(
+        &'a mut self,
+        table: &'a mut Table,
+        verified: Option<&'a VerifiedRegion>,
+        column: Column,
+    ) -> ColumnReader<'a> {
         self.columns.resize_with(table.columns().len(), Predictions::default);
         let predictions = &mut self.columns[column.index()];
         if std::mem::replace(&mut predictions.epoch, self.epoch) != self.epoch {
-            predictions.states.iter_mut().for_each(StateSet::clear);
+            predictions.cells.clear();
             predictions.share = None;
         }
-        let (context, mut evaluator, mut implied) =
-            (table.context(column), Evaluator::current(table), Vec::new());
-        for state in states {
-            if table.red_cell(state, column).is_some()
-                || predictions.states.iter().any(|states| states.contains(state))
-            {
-                continue;
-            }
-            match verified
-                .and_then(|region| region.answer(table, Query { context, tree: table.red_tree(state) }))
-            {
-                Some(value) => implied.push((state, value)),
-                None => predictions.states
-                    [usize::from(evaluator.accepts_within(state, context, PREDICTED_STEPS))]
-                .insert(state),
-            }
+        ColumnReader { table, verified, column, predicted: &mut predictions.cells, runs: HashMap::new() }
+    }
+}
+
+/// Gives the cells of one column, and works out those that are neither known nor predicted yet.
+pub struct ColumnReader<'a> {
+    table: &'a mut Table,
+    verified: Option<&'a VerifiedRegion>,
+    column: Column,
+    predicted: &'a mut RedCells,
+    /// The states of the trees in the column's context.
+    runs: HashMap<Tree, Option<State>>,
+}
+
+/// A RED cell's value, and whether that is known or only predicted.
+pub struct Reading {
+    pub value: bool,
+    pub is_known: bool,
+}
+
+impl ColumnReader<'_> {
+    #[inline]
+    pub fn cell(&mut self, state: State) -> Reading {
+        let known = self.table.red_cell(state, self.column);
+        match known.or_else(|| self.predicted.get(state)) {
+            Some(value) => Reading { value, is_known: known.is_some() },
+            None => self.work_out(state),
         }
-        for (state, value) in implied {
-            if table.red_cell(state, column).is_none() {
-                table.fill((table.red_row(state), column), value);
-            }
+    }
+
+    fn work_out(&mut self, state: State) -> Reading {
+        let cell = (self.table.red_row(state), self.column);
+        let query = self.table.query(cell);
+        if let Some(value) = self.verified.and_then(|region| region.answer(self.table, query)) {
+            self.table.fill(cell, value);
+            return Reading { value, is_known: true };
         }
+        let mut evaluator = Evaluator::current(self.table);
+        std::mem::swap(&mut evaluator.states, &mut self.runs);
+        let value = evaluator.accepts_within(state, query.context, PREDICTED_STEPS);
+        self.runs = evaluator.states;
+        self.predicted.fill(state, value);
+        Reading { value, is_known: false }
     }
 }
