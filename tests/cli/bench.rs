@@ -149,7 +149,7 @@ fn each_policy_runs_at_each_price_as_learn_does_and_is_summed_up_apart() {
 #[test]
 fn tests_follow_the_seed_as_in_learn() {
     let folder = Folder::with(&[]);
-    let options = "dyck --use mq,tests --tests 300 --json";
+    let options = "dyck --use mq,tests --tests 1000 --json";
     let result = folder.run(&format!("bench {options} --seeds 2")).json(0);
     let names = ["mq", "mq_nodes", "eq", "settled_at"];
     let learned = [0, 1].map(|seed| folder.run(&format!("learn {options} --seed {seed}")).json(0));

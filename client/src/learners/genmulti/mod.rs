@@ -111,7 +111,7 @@ impl<O: Oracle> Learner for Genmulti<'_, O> {
                     Pass::Last(Progress::Equivalent)
                 }
                 Turn::Failed => {
-                    self.settings.trace.say(|| "INIT: the table takes over from merging".to_owned());
+                    self.settings.trace.say(|| "INIT: the table takes over from the opening".to_owned());
                     let table = TableLearner::init(self.oracle, &self.settings, opening.legacy()).await?;
                     self.structure = Structure::Table(Box::new(table));
                     Pass::Repair

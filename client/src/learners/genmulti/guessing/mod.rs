@@ -181,7 +181,6 @@ impl Guessing {
             {
                 Choice::Destination(destination, doubt) => {
                     experience.settle(table, row, destination, belief.outcome(doubt));
-                    self.twins.audit(table, experience, row);
                 }
                 Choice::Open(doubt) => drop(self.open.insert(row, doubt)),
                 Choice::Ask(wanted) => {

@@ -4,18 +4,15 @@
 //! columns, and if no answer tells them apart, the younger one leaves RED.
 
 use arboracle_automata::State;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::decision::Losses;
 use super::experience::Experience;
-use super::tuning::{
-    AUDIT_WORTH, COMMON_TWINS, FIRST_AUDIT, LEAST_CHECK, LEAST_MERGE, MERGE_LOSS, MOST_HOLDERS,
-    SPARE_GUESSES, TWIN_ODDS,
-};
+use super::tuning::{COMMON_TWINS, LEAST_CHECK, MERGE_LOSS, MOST_HOLDERS, SPARE_GUESSES, TWIN_ODDS};
 use crate::Oracle;
 use crate::learners::genmulti::table::{Cell, Column, Row, Table};
 use crate::learners::genmulti::table_oracle::TableOracle;
-use crate::oracle::testing::{Lhs, Part};
+use crate::oracle::testing::Lhs;
 
 #[derive(Default)]
 pub struct Twins {
@@ -30,8 +27,6 @@ pub struct Twins {
     /// The proved states in RED.
     proved: usize,
     suspects: Vec<Pair>,
-    /// By a state's birth: the number of uses at which its next audit is due.
-    audits: HashMap<usize, usize>,
     /// Pairs that are no longer suspected, by their births.
     cleared: HashSet<[usize; 2]>,
 }
@@ -41,8 +36,8 @@ struct Pair {
     younger: State,
     /// The odds that they are twins.
     odds: f64,
-    /// A column that probably accepts both, unless the pair is only audited.
-    place: Option<Column>,
+    /// A column that probably accepts both.
+    place: Column,
 }
 
 pub enum Verdict {
@@ -108,42 +103,11 @@ impl Twins {
                 continue;
             }
             let context = table.forest.descend(table.context(place), table.tree(row), position);
-            let place = Some(table.add_column(context));
+            let place = table.add_column(context);
             for (other, support) in evidence.support(table, atlas, others.into_iter(), context) {
                 let [older, younger] = by_age(table, child, other);
                 let odds = self.doubts[younger.index()] * support * TWIN_ODDS / table.state_count() as f64;
                 self.suspects.push(Pair { older, younger, odds, place });
-            }
-        }
-    }
-
-    /// Suspects all possible twins of a row's guessed children, once they have so many uses that a proof is the cheaper.
-    pub fn audit(&mut self, table: &Table, Experience { atlas, discriminators, .. }: &Experience, row: Row) {
-        for &younger in table.hypothesis().lhs(row).1.iter().filter(|child| self.doubts[child.index()] > 0.0)
-        {
-            let (uses, due) = (
-                atlas.uses(Part::Child(younger)).len(),
-                self.audits.entry(table.birth(younger)).or_insert(FIRST_AUDIT),
-            );
-            if uses < *due {
-                continue;
-            }
-            let is_possible = |&older: &State| {
-                let mut columns = discriminators.of(younger).chain(discriminators.of(older));
-                table.birth(older) < table.birth(younger)
-                    && !columns.any(|column| table.tells_apart(column, younger, older))
-            };
-            let possible: Vec<State> = table.states().filter(is_possible).collect();
-            *due = 2 * uses;
-            if possible.len() <= uses * AUDIT_WORTH {
-                *due = usize::MAX;
-                let odds = 0.5 / possible.len() as f64;
-                self.suspects.extend(possible.into_iter().map(|older| Pair {
-                    older,
-                    younger,
-                    odds,
-                    place: None,
-                }));
             }
         }
     }
@@ -155,8 +119,7 @@ impl Twins {
         experience: &mut Experience,
         losses: Losses,
     ) -> Verdict {
-        self.suspects
-            .retain(|pair| pair.place.is_none() || pair.odds / (1.0 + pair.odds) * losses.twin > 1.0);
+        self.suspects.retain(|pair| pair.odds / (1.0 + pair.odds) * losses.twin > 1.0);
         self.suspects.sort_by(|a, b| b.odds.total_cmp(&a.odds));
         let (mut busy, mut cells, mut merge) = (HashSet::new(), Vec::new(), None);
         self.suspects.retain_mut(|pair| {
@@ -182,9 +145,7 @@ impl Twins {
                     // If the answer tells them apart, the odds no longer matter.
                     pair.odds /= by_chance.max(LEAST_CHECK);
                 }
-                None if pair.odds < LEAST_MERGE
-                    || table.columns().any(|column| table.tells_apart(column, older, younger)) =>
-                {
+                None if table.columns().any(|column| table.tells_apart(column, older, younger)) => {
                     self.cleared.insert(births);
                     return false;
                 }
@@ -208,7 +169,7 @@ impl Pair {
             (&mut oracle.table, oracle.verified.as_ref(), &mut experience.forecast);
         let mut questions = Vec::new();
         for (known, other) in [(self.younger, self.older), (self.older, self.younger)] {
-            for column in experience.discriminators.of(known).chain([Column::HOLE]).chain(self.place) {
+            for column in experience.discriminators.of(known).chain([Column::HOLE, self.place]) {
                 forecast.cover(table, verified, column, [known, other].into_iter());
                 if table.tells_apart(column, known, other) {
                     return None;

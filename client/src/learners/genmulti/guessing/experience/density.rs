@@ -2,9 +2,7 @@
 
 use arboracle_automata::{Alphabet, State, Symbol};
 
-use crate::learners::genmulti::guessing::tuning::{
-    DENSEST, LEAST_DENSITY, POOLING, REVIEW_GROWTH, WORTH_PROBING,
-};
+use crate::learners::genmulti::guessing::tuning::{DENSEST, LEAST_DENSITY, POOLING};
 use crate::learners::genmulti::table::{Row, Table};
 use crate::learners::tuples;
 
@@ -13,9 +11,8 @@ pub struct Density {
     symbols: Vec<Record>,
     /// By row: how it is counted.
     noted: Vec<Liveness>,
-    /// The number of states at the last probe, and at the last review.
+    /// The number of states at the last probe.
     probed: usize,
-    reviewed: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -59,27 +56,17 @@ impl Density {
         record.reach = children.iter().map(|child| child.index() + 1).fold(record.reach, usize::max);
     }
 
-    /// If RED has grown, gives new and dead rows that are so often live that asking beats waiting for a counterexample.
-    pub fn probe(&mut self, table: &mut Table, error_cost: f64) -> Vec<Row> {
+    /// If RED has grown, adds the rows that are so often live that asking beats waiting for a counterexample.
+    pub fn probe(&mut self, table: &mut Table) -> Vec<Row> {
         let states = table.hypothesis().state_count();
         if std::mem::replace(&mut self.probed, states) == states {
             return Vec::new();
-        }
-        let mut rows = Vec::new();
-        if states >= self.reviewed * REVIEW_GROWTH {
-            self.reviewed = states;
-            rows.extend(
-                table.rows().filter(|&row| table.destination(row).is_none() && !table.is_retired(row)),
-            );
         }
         let (alphabet, known) = (table.alphabet().clone(), table.rows().len());
         self.estimate(&alphabet);
         for (symbol, record) in alphabet.symbols().zip(&mut self.symbols) {
             // Higher ranks have too many tuples. Tests find their missing transitions.
-            if alphabet.rank(symbol) == 1
-                && record.density >= LEAST_DENSITY
-                && record.density * error_cost >= WORTH_PROBING
-            {
+            if alphabet.rank(symbol) == 1 && record.density >= LEAST_DENSITY {
                 for state in (record.probed..states).map(State::at) {
                     if table.is_active(state) {
                         table.add_extensions(symbol, state);
@@ -88,8 +75,7 @@ impl Density {
                 record.probed = states;
             }
         }
-        rows.extend(table.rows().skip(known));
-        rows
+        table.rows().skip(known).collect()
     }
 
     fn estimate(&mut self, alphabet: &Alphabet) {

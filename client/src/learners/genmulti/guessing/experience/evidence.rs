@@ -5,7 +5,7 @@ use arboracle_automata::{Context, Rule, RuleId, State, Symbol};
 use smallvec::SmallVec;
 
 use crate::learners::genmulti::guessing::tuning::{
-    EVIDENCE_RATE, FOLLOWED_STEPS, LEAST_NOVELTY, MATCH_SHARE, MOST_SUPPORT, REJECT_SUPPORT,
+    EVIDENCE_RATE, FOLLOWED_STEPS, LEAST_NOVELTY, MOST_SUPPORT, REJECT_SUPPORT,
 };
 use crate::learners::genmulti::table::Table;
 use crate::oracle::testing::Atlas;
@@ -81,13 +81,12 @@ impl Evidence {
             if runs.is_empty() {
                 break;
             }
-            let matched = pattern.iter().flatten().count() as f64 - 1.0;
             // A lone run that goes on is still evidence, as far as its steps are rare.
             share = if runs.len() as f64 == before && before == 1.0 {
                 share * (holders / count).min(1.0)
             } else {
                 runs.len() as f64 / count
-            } * libm::pow(MATCH_SHARE, matched);
+            };
         }
         if frames.peek().is_none() {
             let rejects = |&mut (_, state): &mut (State, State)| !table.hypothesis().is_accepting(state);

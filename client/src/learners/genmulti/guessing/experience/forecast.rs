@@ -55,7 +55,7 @@ impl Forecast {
         *self.columns[column.index()].share.insert(share.clamp(LEAST_SHARE, 1.0 - LEAST_SHARE))
     }
 
-    /// What [`cover`](Self::cover) has predicted for a cell since the hypothesis changed.
+    /// What has been predicted for a cell since the hypothesis changed.
     pub fn predicted(&self, state: State, column: Column) -> Option<bool> {
         self.current(column)?.cells.get(state)
     }
@@ -81,6 +81,7 @@ impl Forecast {
         states.for_each(|state| _ = reader.cell(state));
     }
 
+    /// A reader of one column, which is quicker than a look-up for each cell.
     pub fn read<'a>(
         &'a mut self,
         table: &'a mut Table,
@@ -108,33 +109,33 @@ pub struct ColumnReader<'a> {
 }
 
 /// A RED cell's value, and whether that is known or only predicted.
-pub struct Reading {
+pub struct CellValue {
     pub value: bool,
     pub is_known: bool,
 }
 
 impl ColumnReader<'_> {
     #[inline]
-    pub fn cell(&mut self, state: State) -> Reading {
+    pub fn cell(&mut self, state: State) -> CellValue {
         let known = self.table.red_cell(state, self.column);
         match known.or_else(|| self.predicted.get(state)) {
-            Some(value) => Reading { value, is_known: known.is_some() },
+            Some(value) => CellValue { value, is_known: known.is_some() },
             None => self.work_out(state),
         }
     }
 
-    fn work_out(&mut self, state: State) -> Reading {
+    fn work_out(&mut self, state: State) -> CellValue {
         let cell = (self.table.red_row(state), self.column);
         let query = self.table.query(cell);
         if let Some(value) = self.verified.and_then(|region| region.answer(self.table, query)) {
             self.table.fill(cell, value);
-            return Reading { value, is_known: true };
+            return CellValue { value, is_known: true };
         }
         let mut evaluator = Evaluator::current(self.table);
         std::mem::swap(&mut evaluator.states, &mut self.runs);
         let value = evaluator.accepts_within(state, query.context, PREDICTED_STEPS);
         self.runs = evaluator.states;
         self.predicted.fill(state, value);
-        Reading { value, is_known: false }
+        CellValue { value, is_known: false }
     }
 }

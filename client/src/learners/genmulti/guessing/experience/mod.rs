@@ -90,7 +90,7 @@ impl Experience {
                 rows.extend(self.analogy.spread(table, row, error_cost));
             }
         }
-        rows.extend(self.density.probe(table, error_cost));
+        rows.extend(self.density.probe(table));
         rows
     }
 
