@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use arboracle_automata::generate::{Spec, generate};
-use arboracle_automata::{Dfta, Policy, compare};
+use arboracle_automata::{Dfta, Policy};
 use arboracle_client::{Attempt, Cached, Outcome, Settings, Trace};
 use futures::executor::block_on;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::local::Local;
-use crate::support::learn_from;
+use crate::support::learn_minimal;
 
 fn sparse(states: usize, ranks: &[u32], transitions: usize, seed: u64) -> Dfta {
     let spec = Spec { dimension: 2, states, ranks: ranks.to_vec(), transitions: Some(transitions) };
@@ -24,9 +24,7 @@ fn learn_exactly(target: &Dfta, seed: u64, max_states: Option<usize>) -> (u64, b
     let seen = took_over.clone();
     settings.trace = Trace::to(move |step| _ = seen.fetch_or(step.contains("takes over"), Relaxed));
     settings.max_states = max_states;
-    let learned = learn_from(Local::new(target, Policy::Random { seed }, 1), settings);
-    assert!(compare(target, &learned.automaton).unwrap().is_none());
-    assert_eq!(learned.automaton.state_count(), target.state_count());
+    let learned = learn_minimal(target, Policy::Random { seed }, 1, settings);
     (learned.asked.mq + learned.asked.eq, took_over.load(Relaxed))
 }
 

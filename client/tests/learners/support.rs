@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arboracle_automata::generate::Spec;
-use arboracle_automata::{Dfta, Policy, State};
+use arboracle_automata::{Dfta, Policy, State, compare};
 use arboracle_client::{Cached, Genmulti, Learner, Progress, Settings, Sources};
 use futures::executor::block_on;
 use rand::{Rng, SeedableRng};
@@ -100,6 +100,14 @@ pub fn learn_from(teacher: Local, settings: Settings) -> Learned {
     let end = block_on(learner.learn()).unwrap();
     let rounds = learner.rounds() as usize;
     Learned { automaton: learner.hypothesis().clone(), end, rounds, asked: oracle.inner().asked() }
+}
+
+/// Learns a target, and checks that the result is its minimal automaton.
+pub fn learn_minimal(target: &Dfta, policy: Policy, eq_cost: u64, settings: Settings) -> Learned {
+    let learned = learn_from(Local::new(target, policy, eq_cost), settings);
+    assert!(compare(target, &learned.automaton).unwrap().is_none());
+    assert_eq!(learned.automaton.state_count(), target.state_count());
+    learned
 }
 
 pub fn learn(target: &Dfta, settings: Settings) -> Learned {

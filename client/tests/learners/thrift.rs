@@ -4,23 +4,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use arboracle_automata::generate::{Spec, generate};
-use arboracle_automata::{Alphabet, Dfta, Policy, State, Symbol, compare};
+use arboracle_automata::{Alphabet, Dfta, Policy, State, Symbol};
 use arboracle_client::{Method, Settings, Trace};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::local::Local;
-use crate::support::{Learned, POLICIES, learn_from};
+use crate::support::{Learned, POLICIES, learn_from, learn_minimal};
 
 fn generated(spec: &Spec) -> Dfta {
     generate(spec, &mut ChaCha8Rng::seed_from_u64(5)).unwrap()
 }
 
 fn learn_exactly(target: &Dfta, policy: Policy, eq_cost: u64) -> Learned {
-    let learned = learn_from(Local::new(target, policy, eq_cost), Settings::default());
-    assert!(compare(target, &learned.automaton).unwrap().is_none());
-    assert_eq!(learned.automaton.state_count(), target.state_count());
-    learned
+    learn_minimal(target, policy, eq_cost, Settings::default())
 }
 
 #[test]
@@ -135,7 +132,7 @@ fn a_large_first_member_does_not_fill_red_with_twins() {
         // A limit on states leaves out the opening.
         let mut settings = Settings::default();
         settings.max_states = Some(usize::MAX);
-        let asked = learn_from(Local::new(&target, Policy::Random { seed }, 1), settings).asked;
+        let asked = learn_minimal(&target, Policy::Random { seed }, 1, settings).asked;
         assert!(asked.mq + asked.eq < 8 * 150, "{seed}: {asked:?}");
     }
 }
@@ -163,10 +160,7 @@ fn guessed_states_that_are_twins_leave_again() {
         let counter = seen.clone();
         settings.trace =
             Trace::to(move |step| _ = counter.fetch_add(step.contains("leaves RED").into(), Relaxed));
-        let learned = learn_from(Local::new(&target, Policy::Random { seed }, 1), settings).automaton;
-        assert!(
-            compare(&target, &learned).unwrap().is_none() && learned.state_count() == target.state_count()
-        );
+        learn_minimal(&target, Policy::Random { seed }, 1, settings);
         merges += seen.load(Relaxed);
     }
     assert!(merges > 20, "{merges}");

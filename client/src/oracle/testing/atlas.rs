@@ -217,7 +217,7 @@ impl Atlas {
         symbol: Symbol,
         random: &mut impl Rng,
     ) -> Option<State> {
-        Some(hypothesis.rule(self.uses(Part::Symbol(symbol)).choose(random)?.rule)?.destination)
+        hypothesis.destination(self.uses(Part::Symbol(symbol)).choose(random)?.rule)
     }
 
     /// A random part that stands in the same surrounding as this one.

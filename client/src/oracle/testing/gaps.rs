@@ -213,7 +213,7 @@ impl Gaps {
             _ => Part::Child(State(random.random_range(0..hypothesis.state_count() as u32))),
         };
         let symbol = if let Part::Symbol(other) = part { other } else { hypothesis.lhs(source.rule).0 };
-        let usual = hypothesis.rule(source.rule)?.destination;
+        let usual = hypothesis.destination(source.rule)?;
         let destination = match (random.random_range(0..8), part) {
             (0, Part::Child(state)) => state,
             (2..4, _) => atlas.random_destination(hypothesis, symbol, random)?,
@@ -269,7 +269,7 @@ impl Gaps {
             counted(Count::PartMisses(part)),
             2.0 * counted(Count::Misses(lhs.hash, discriminant(&variation))),
             f64::from(matches!(part, Part::Symbol(_))),
-            f64::from(hypothesis.rule(source.rule)?.destination != destination),
+            f64::from(hypothesis.destination(source.rule)? != destination),
             log(hypothesis.state_count()),
             log(others.map(|position| atlas.occupants(lhs.surrounding(position)).len()).sum()),
             counted(Count::Destinations(lhs.symbol, destination)),

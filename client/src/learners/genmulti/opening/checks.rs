@@ -9,6 +9,7 @@ use super::suspects::Suspect;
 use super::tuning::{
     MOST_CHECKS, MOST_SIBLINGS, SIBLING_WEIGHT, SURE_ODDS, SURE_PER_RULE, SWAPS, WEIGHED_USES,
 };
+use super::width;
 use crate::oracle::testing::Part;
 
 /// The checks that a pair must pass before it is merged, or `None` if the members do not offer enough of them yet.
@@ -41,7 +42,7 @@ pub fn swaps(quotient: &mut Quotient, forest: &mut Forest) -> Vec<Query> {
     let Quotient { automaton, atlas, .. } = quotient;
     atlas.refresh(forest, automaton, 0);
     // Children have their rules before their parents, so the root comes last.
-    let wide = Vec::from_iter(automaton.rules().filter(|rule| rule.children.len() > 2));
+    let wide = Vec::from_iter(automaton.rules().filter(|rule| width(rule.children.len()) > 0));
     let hosts = wide.iter().rev().flat_map(|rule| rule.children).copied();
     let guests = (0..SWAPS).map(|number| State::at(number * (automaton.state_count() - 1) / SWAPS));
     let pairs = hosts.zip(guests).filter(|(host, guest)| host != guest);
